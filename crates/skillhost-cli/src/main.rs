@@ -1,0 +1,3 @@
+//! The skillhost command: install, pin, gate and serve agent skills.
+
+fn main() {}

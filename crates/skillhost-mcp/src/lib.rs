@@ -1,0 +1,1 @@
+//! Serve a catalog of agent skills over the Model Context Protocol.

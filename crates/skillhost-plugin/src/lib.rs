@@ -1,0 +1,1 @@
+//! Ship agent skills in a Rust crate, as a skillhost plugin.

@@ -1,0 +1,1 @@
+//! Teaches an agent the skillhost command.
