@@ -1,0 +1,5 @@
+//! Embeds the skills.
+
+fn main() {
+    skillhost_plugin::embed("skills");
+}
