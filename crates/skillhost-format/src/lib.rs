@@ -1,5 +1,36 @@
-//! Agent skills, manifests and locks as data: parsing, names, lints and digests.
+//! Agent skills, manifests and locks as data: parsing, names, lints and digests. No I/O.
+//!
+//! ```
+//! use skillhost_format::{Document, Limits, Naming};
+//!
+//! let text = "---\nname: Refund Policy\ndescription: Use when: money goes back.\n---\nThirty days.\n";
+//! let skill = Document::parse(text.as_bytes(), Naming::Folder("refunds"), &Limits::default())?;
+//!
+//! assert_eq!(skill.header.name, "refund-policy");
+//! assert_eq!(skill.header.description, "Use when: money goes back.");
+//! assert_eq!(skill.warnings[0].code, "yaml-mended");
+//! # Ok::<(), skillhost_format::Diagnostic>(())
+//! ```
 
+mod diagnostic;
+mod digest;
+mod limits;
+mod name;
 mod project;
+mod skill;
+mod text;
 
+pub use diagnostic::{Diagnostic, Hint, Severity};
+pub use digest::{Digest, FileHash, FileHasher, InvalidDigest};
+pub use limits::Limits;
+pub use name::{nearest, normalize_name};
 pub use project::*;
+pub use skill::document::{Document, with_name};
+pub use skill::files::{
+    InvalidPath, SKILL_FILE, SkillFile, SkillFiles, check_path, is_ignored, is_loose_skill,
+    is_skill_file, skill_folders,
+};
+pub use skill::gating::{CODEX_POLICY_FILE, Requirement};
+pub use skill::header::{Header, Naming};
+pub use skill::lint::{Strictness, lint};
+pub use text::{NotText, decode, invisible_characters, printable};

@@ -1,0 +1,128 @@
+//! The YAML between the `---` lines.
+
+mod node;
+mod repair;
+mod yaml;
+
+use std::ops::Range;
+
+pub(super) use node::{Node, same_key};
+pub(super) use repair::entries;
+
+use crate::text::line_at;
+use crate::{Diagnostic, Limits};
+
+/// Where the frontmatter of a text lies.
+pub(super) enum Fences {
+    Absent,
+    /// Opened, with the YAML starting at this offset, but never closed.
+    Unclosed(usize),
+    Closed {
+        yaml: Range<usize>,
+        body_start: usize,
+    },
+}
+
+pub(super) fn find_fences(text: &str) -> Fences {
+    let mut lines = text.split_inclusive('\n').scan(0, |offset, line| {
+        let start = std::mem::replace(offset, *offset + line.len());
+        Some((start..*offset, line))
+    });
+    // An editor that adds a byte-order mark may add it to a file that has one.
+    let trimmed = |line| str::trim_matches(line, |c: char| c.is_whitespace() || c == '\u{FEFF}');
+    let Some((opening, "---")) =
+        lines.by_ref().map(|(at, line)| (at, trimmed(line))).find(|(_, line)| !line.is_empty())
+    else {
+        return Fences::Absent;
+    };
+    match lines.find(|(_, line)| line.trim_end() == "---") {
+        Some((closing, _)) => {
+            Fences::Closed { yaml: opening.end..closing.start, body_start: closing.end }
+        }
+        None => Fences::Unclosed(opening.end),
+    }
+}
+
+/// A text split into its parsed frontmatter and its body.
+pub(super) struct Parts<'a> {
+    /// Always a map.
+    pub(super) fields: Node,
+    pub(super) yaml: Option<&'a str>,
+    /// The line of the text on which `yaml` starts.
+    first_line: usize,
+    pub(super) body: &'a str,
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Parts<'a> {
+    pub(super) fn parse(text: &'a str, limits: &Limits) -> Result<Self, Diagnostic> {
+        let mut parts = Self {
+            fields: Node::Map(Vec::new()),
+            yaml: None,
+            first_line: 1,
+            body: text,
+            warnings: Vec::new(),
+        };
+        match find_fences(text) {
+            Fences::Absent => {}
+            Fences::Unclosed(start) => {
+                let message = "the frontmatter is never closed; end it with a `---` line";
+                let line = line_at(text, start.saturating_sub(1));
+                return Err(Diagnostic::error("unclosed-frontmatter", message).at_line(line));
+            }
+            Fences::Closed { yaml, body_start } => {
+                parts.first_line = line_at(text, yaml.start);
+                parts.body = &text[body_start..];
+                parts.yaml = Some(&text[yaml.clone()]);
+                parts.read(&text[yaml], limits).map_err(|error| error.at_line(parts.first_line))?;
+            }
+        }
+        Ok(parts)
+    }
+
+    /// The line on which a top-level key is written.
+    pub(super) fn line_of(&self, key: &str) -> usize {
+        self.first_line + self.written(key).map_or(0, |entry| entry.line)
+    }
+
+    pub(super) fn warn(&mut self, key: &str, code: &'static str, message: impl Into<String>) {
+        self.warnings.push(Diagnostic::warning(code, message).at_line(self.line_of(key)));
+    }
+
+    /// A field that should be text. YAML reads `[To do: write this]` as a list; we do not.
+    pub(super) fn text(&mut self, key: &str) -> Option<String> {
+        let text = match self.fields.get(key)? {
+            Node::List(_) | Node::Map(_) => {
+                let message = format!("`{key}` is not text in YAML, and was taken as written");
+                self.warn(key, "yaml-mended", message);
+                self.written(key)?.plain_text()
+            }
+            scalar => scalar.as_text()?.trim().to_owned(),
+        };
+        (!text.is_empty()).then_some(text)
+    }
+
+    fn written(&self, key: &str) -> Option<repair::Entry<'a>> {
+        entries(self.yaml?).into_iter().rfind(|entry| entry.has_key(key))
+    }
+
+    fn read(&mut self, yaml: &str, limits: &Limits) -> Result<(), Diagnostic> {
+        let mut parser = yaml::Parser::new(yaml, limits)?;
+        let fields = match parser.parse_map(yaml)? {
+            Some(fields) => fields,
+            None => repair::mend(yaml, self.first_line, &mut parser, &mut self.warnings)?,
+        };
+        let mut keys: Vec<_> = fields.iter().map(|(key, _)| key.as_str()).collect();
+        keys.sort_unstable_by(|a, b| node::folded(a).cmp(node::folded(b)));
+        if let Some(pair) = keys.windows(2).find(|pair| same_key(pair[0], pair[1])) {
+            self.warn(pair[0], "duplicate-key", format!("`{}` is given more than once", pair[0]));
+        }
+        self.fields = Node::Map(fields);
+        if yaml.contains('#') && self.written("description").is_some_and(|e| e.is_cut_by_comment())
+        {
+            let message = "` #` starts a YAML comment, which cuts the description short; quote it";
+            self.warn("description", "description-cut", message);
+        }
+        Ok(())
+    }
+}
