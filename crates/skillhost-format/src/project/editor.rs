@@ -1,0 +1,248 @@
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::error::text_of;
+use super::{Agent, Dependency, Manifest, Profile, ProjectFileError};
+use crate::{decode, normalize_name};
+
+/// Changes a manifest in place, keeping its comments, order and line endings.
+///
+/// ```
+/// # use skillhost_format::ManifestEditor;
+/// let mut editor = ManifestEditor::parse(b"[skills]\r\ndisabled = [] # for now\r\n")?;
+/// editor.set_disabled("deploy", true);
+/// assert_eq!(editor.to_bytes(), b"[skills]\r\ndisabled = [\"deploy\"] # for now\r\n");
+/// # Ok::<(), skillhost_format::ProjectFileError>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct ManifestEditor {
+    document: DocumentMut,
+    /// The comments of a file that has nothing else, which would otherwise end up last.
+    heading: String,
+    crlf: bool,
+}
+
+impl ManifestEditor {
+    /// Opens a manifest or a user's config. No bytes make an empty one.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ProjectFileError> {
+        Manifest::parse_user(bytes)?;
+        let crlf = decode(bytes).is_ok_and(|text| text.contains("\r\n"));
+        let text = text_of(bytes)?;
+        let document: DocumentMut = text
+            .parse()
+            .map_err(|error: toml_edit::TomlError| ProjectFileError::new(error.message()))?;
+        Ok(match document.is_empty() {
+            true => Self { document: DocumentMut::new(), heading: text, crlf },
+            false => Self { document, heading: String::new(), crlf },
+        })
+    }
+
+    /// The manifest as UTF-8.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let body = self.document.to_string();
+        let text = match (self.heading.trim_end(), body.is_empty()) {
+            (_, true) => self.heading.clone(),
+            ("", false) => body,
+            (heading, false) => format!("{heading}\n\n{body}"),
+        };
+        if self.crlf { text.replace('\n', "\r\n") } else { text }.into_bytes()
+    }
+
+    /// Adds a dependency, or changes the keys of it that differ.
+    pub fn set_dependency(&mut self, name: &str, dependency: &Dependency) {
+        let key = self.dependency_key(name);
+        let text = |value: &Option<String>| value.as_deref().map(Value::from);
+        let rename = dependency.rename.iter().map(|(old, new)| (old.as_str(), new.as_str()));
+        let rename = InlineTable::from_iter(rename);
+        let keys = [
+            ("git", text(&dependency.git)),
+            ("url", text(&dependency.url)),
+            ("dir", text(&dependency.dir)),
+            ("path", text(&dependency.path)),
+            ("version", dependency.version.as_ref().map(|range| range.as_str().into())),
+            ("tag", text(&dependency.tag)),
+            ("branch", text(&dependency.branch)),
+            ("rev", text(&dependency.rev)),
+            ("registry", text(&dependency.registry)),
+            ("only", dependency.only.as_deref().map(list)),
+            ("rename", (!rename.is_empty()).then(|| rename.into())),
+        ];
+        let Some(dependencies) = self.table(&["dependencies"]) else { return };
+        if !dependencies.get(&key).is_some_and(Item::is_table_like) {
+            set(dependencies, &key, Some(InlineTable::new().into()));
+        }
+        let Some(entry) = dependencies.get_mut(&key) else { return };
+        if let Some(table) = entry.as_table_like_mut() {
+            keys.into_iter().for_each(|(key, value)| set(table, key, value));
+        }
+        if let Some(table) = entry.as_inline_table_mut() {
+            table.fmt();
+        }
+    }
+
+    /// Removes a dependency, and says whether it was there.
+    pub fn remove_dependency(&mut self, name: &str) -> bool {
+        let key = self.dependency_key(name);
+        self.remove("dependencies", &key)
+    }
+
+    /// Names a registry.
+    pub fn set_registry(&mut self, name: &str, url: &str) {
+        self.set(&["registries"], name, Some(url.into()));
+    }
+
+    /// Removes a registry, and says whether it was there.
+    pub fn remove_registry(&mut self, name: &str) -> bool {
+        self.remove("registries", name)
+    }
+
+    /// Adds an agent to `install.agents`.
+    pub fn add_agent(&mut self, agent: Agent) {
+        self.set_member("install", "agents", agent.id(), true);
+    }
+
+    /// Adds a skill to `skills.disabled`, or takes it out.
+    pub fn set_disabled(&mut self, name: &str, disabled: bool) {
+        if let Some(name) = normalize_name(name) {
+            self.set_member("skills", "disabled", &name, disabled);
+        }
+    }
+
+    /// Sets the skills that a plugin exposes.
+    pub fn set_plugin_expose(&mut self, id: &str, skills: &[String]) {
+        self.set(&["plugins", id], "expose", Some(list(skills)));
+    }
+
+    /// Removes a plugin's `expose`, and its table if nothing else is in it.
+    pub fn remove_plugin_expose(&mut self, id: &str) {
+        let plugin = self.document.get_mut("plugins").and_then(Item::as_table_like_mut);
+        let Some(table) = plugin.and_then(|all| all.get_mut(id)?.as_table_like_mut()) else {
+            return;
+        };
+        table.remove("expose");
+        if table.is_empty() {
+            self.remove_plugin(id);
+        }
+    }
+
+    /// Sets where a plugin is installed from; `None` removes the key.
+    pub fn set_plugin_source(&mut self, id: &str, source: Option<&str>) {
+        self.set(&["plugins", id], "source", source.map(Value::from));
+    }
+
+    /// Sets the versions of a plugin that are accepted; `None` removes the key.
+    pub fn set_plugin_version(&mut self, id: &str, version: Option<&str>) {
+        self.set(&["plugins", id], "version", version.map(Value::from));
+    }
+
+    /// Sets the SHA-256 of a plugin's file; `None` removes the key.
+    pub fn set_plugin_sha256(&mut self, id: &str, sha256: Option<&str>) {
+        self.set(&["plugins", id], "sha256", sha256.map(Value::from));
+    }
+
+    /// Removes a plugin's table, and says whether it was there.
+    pub fn remove_plugin(&mut self, id: &str) -> bool {
+        self.remove("plugins", id)
+    }
+
+    /// Adds or replaces a profile.
+    pub fn set_profile(&mut self, name: &str, profile: &Profile) {
+        let unless_empty = |names: &[String]| (!names.is_empty()).then(|| list(names));
+        self.set(&["profiles", name], "always", unless_empty(&profile.always));
+        self.set(&["profiles", name], "only", profile.only.as_deref().map(list));
+        self.set(&["profiles", name], "hide", unless_empty(&profile.hide));
+    }
+
+    /// Removes a profile, and says whether it was there.
+    pub fn remove_profile(&mut self, name: &str) -> bool {
+        self.remove("profiles", name)
+    }
+
+    fn dependency_key(&self, name: &str) -> String {
+        let table = self.document.get("dependencies").and_then(Item::as_table_like);
+        let mut keys = table.into_iter().flat_map(TableLike::iter).map(|(key, _)| key);
+        keys.find(|key| normalize_name(key).as_deref() == Some(name)).unwrap_or(name).to_owned()
+    }
+
+    /// The table at `path`, made if need be.
+    fn table(&mut self, path: &[&str]) -> Option<&mut dyn TableLike> {
+        let mut item = self.document.as_item_mut();
+        for (depth, key) in path.iter().enumerate() {
+            let mut table = Table::new();
+            table.set_implicit(depth + 1 < path.len());
+            let new = match item.is_inline_table() {
+                true => Item::Value(InlineTable::new().into()),
+                false => Item::Table(table),
+            };
+            item = item.as_table_like_mut()?.entry(key).or_insert(new);
+        }
+        item.as_table_like_mut()
+    }
+
+    fn set(&mut self, path: &[&str], key: &str, value: Option<Value>) {
+        if let Some(table) = self.table(path) {
+            set(table, key, value);
+        }
+    }
+
+    fn remove(&mut self, table: &str, key: &str) -> bool {
+        let table = self.document.get_mut(table).and_then(Item::as_table_like_mut);
+        table.and_then(|table| table.remove(key)).is_some()
+    }
+
+    fn set_member(&mut self, table: &str, key: &str, name: &str, member: bool) {
+        let is_it =
+            |value: &Value| value.as_str().and_then(normalize_name).as_deref() == Some(name);
+        let array = self.document.get(table).and_then(|table| table.get(key)?.as_array());
+        let mut array = array.cloned().unwrap_or_default();
+        if array.iter().any(is_it) == member {
+            return;
+        }
+        if member {
+            push_in_style(&mut array, name);
+        } else {
+            array.retain(|value| !is_it(value));
+            if !array.to_string().contains('\n') {
+                array.fmt();
+            }
+        }
+        self.set(&[table], key, Some(array.into()));
+    }
+}
+
+fn list(names: &[String]) -> Value {
+    names.iter().collect::<Array>().into()
+}
+
+/// Appends on a line of its own if the last element has one, leaving comments where they are.
+fn push_in_style(array: &mut Array, name: &str) {
+    let prefix = array.iter().last().and_then(|last| last.decor().prefix()?.as_str());
+    let Some((_, indent)) = prefix.and_then(|prefix| prefix.rsplit_once('\n')) else {
+        return array.push(name);
+    };
+    let indent = indent.to_owned();
+    let mut after = String::new();
+    if let Some(last) = array.iter_mut().last() {
+        after += last.decor().suffix().and_then(|raw| raw.as_str()).unwrap_or_default();
+        last.decor_mut().set_suffix("");
+    }
+    after += array.trailing().as_str().unwrap_or_default();
+    let (comment, closing) = after.rsplit_once('\n').unwrap_or_default();
+    array.push_formatted(Value::from(name).decorated(format!("{comment}\n{indent}"), ""));
+    array.set_trailing(format!("\n{closing}"));
+}
+
+/// Sets or removes a key. A value that stays the same is left as written, and a comment stays.
+fn set(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
+    let meaning =
+        |value: &Value| value.clone().decorated("", "").to_string().parse::<toml::Value>().ok();
+    match (table.get_mut(key).and_then(Item::as_value_mut), value) {
+        (Some(old), Some(mut new)) => {
+            if meaning(old) != meaning(&new) {
+                *new.decor_mut() = old.decor().clone();
+                *old = new;
+            }
+        }
+        (None, Some(new)) => drop(table.insert(key, Item::Value(new))),
+        (_, None) => drop(table.remove(key)),
+    }
+}

@@ -1,0 +1,278 @@
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::{self, Write};
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::error::{from_toml, text_of};
+use super::pin::check_inner_path;
+use super::{Pin, ProjectFileError, VersionRange};
+use crate::{Digest, normalize_name};
+
+const FORMAT: u32 = 1;
+const ON_CONFLICT: &str = "run `skillhost sync`, which repairs the lock and keeps both sides' pins";
+
+/// A `skillhost.lock`: what should be installed. `Display` writes the file, sorted.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lock {
+    /// The packs, by name.
+    pub packs: BTreeMap<String, LockedPack>,
+}
+
+/// One `[[pack]]` of a lock.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "WrittenPack")]
+#[non_exhaustive]
+pub struct LockedPack {
+    /// The pack's name.
+    pub name: String,
+    /// Its version, if its source has versions.
+    pub version: Option<Version>,
+    /// The URL of the registry that listed it, or `community`.
+    pub registry: Option<String>,
+    /// Where its files are.
+    pub pin: Pin,
+    /// The ref that the manifest asked for, such as `tag:v1` or `branch:main`.
+    pub reference: Option<String>,
+    /// The folder of the source that the manifest asked for.
+    pub path: Option<String>,
+    /// The skills that the manifest asked for, sorted. Absent means all.
+    pub only: Option<Vec<String>>,
+    /// The packs that it needs.
+    pub requires: BTreeMap<String, VersionRange>,
+    /// Its skills, sorted by name.
+    pub skills: Vec<LockedSkill>,
+}
+
+/// One `[[pack.skill]]` of a lock.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct LockedSkill {
+    /// The name that it is installed under.
+    pub name: String,
+    /// Its folder in the source.
+    pub path: String,
+    /// The digest of upstream's files, before any rename.
+    pub digest: Digest,
+    /// Upstream's name for it, if it is renamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream_name: Option<String>,
+}
+
+impl Lock {
+    /// The name of the file.
+    pub const FILE_NAME: &str = "skillhost.lock";
+
+    /// Reads a lock. Every name in it is then safe to use as a folder's name.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ProjectFileError> {
+        Self::from_text(&text_of(bytes)?)
+    }
+
+    /// Reads our side and their side of a lock that holds merge-conflict markers.
+    pub fn parse_conflicted(bytes: &[u8]) -> Result<[Self; 2], ProjectFileError> {
+        let (mut ours, mut theirs) = (String::new(), String::new());
+        let mut goes_to = (true, true);
+        for line in text_of(bytes)?.split_inclusive('\n') {
+            match line.get(..7) {
+                Some("<<<<<<<") => goes_to = (true, false),
+                Some("|||||||") => goes_to = (false, false),
+                Some("=======") => goes_to = (false, true),
+                Some(">>>>>>>") => goes_to = (true, true),
+                _ => {
+                    ours += if goes_to.0 { line } else { "" };
+                    theirs += if goes_to.1 { line } else { "" };
+                }
+            }
+        }
+        Ok([Self::from_text(&ours)?, Self::from_text(&theirs)?])
+    }
+
+    /// Every skill, with its pack.
+    pub fn skills(&self) -> impl Iterator<Item = (&LockedPack, &LockedSkill)> {
+        self.packs.values().flat_map(|pack| pack.skills.iter().map(move |skill| (pack, skill)))
+    }
+
+    fn from_text(text: &str) -> Result<Self, ProjectFileError> {
+        #[derive(Deserialize)]
+        struct Written<Pack> {
+            version: u32,
+            #[serde(default = "Vec::new")]
+            pack: Vec<Pack>,
+        }
+        let written =
+            from_toml::<Written<LockedPack>>(text, ON_CONFLICT).map_err(
+                |error| match from_toml::<Written<serde::de::IgnoredAny>>(text, ON_CONFLICT) {
+                    Ok(other) if other.version > FORMAT => {
+                        ProjectFileError::too_new(other.version, FORMAT)
+                    }
+                    _ if error.is_merge_conflict() => error,
+                    _ => error.with_hint(
+                        "restore it from version control, or delete it and run `skillhost sync`",
+                    ),
+                },
+            )?;
+        if written.version > FORMAT {
+            return Err(ProjectFileError::too_new(written.version, FORMAT));
+        }
+        let mut packs = BTreeMap::new();
+        for pack in written.pack {
+            if let Some(twin) = packs.insert(pack.name.clone(), pack) {
+                return Err(ProjectFileError::new(format!(
+                    "the pack `{}` is listed twice",
+                    twin.name
+                )));
+            }
+        }
+        Ok(Self { packs })
+    }
+}
+
+impl LockedPack {
+    /// A pack with no skills yet.
+    pub fn new(name: impl Into<String>, pin: Pin) -> Self {
+        Self {
+            name: name.into(),
+            version: None,
+            registry: None,
+            pin,
+            reference: None,
+            path: None,
+            only: None,
+            requires: BTreeMap::new(),
+            skills: Vec::new(),
+        }
+    }
+}
+
+impl LockedSkill {
+    /// A skill under its upstream name.
+    pub fn new(name: impl Into<String>, path: impl Into<String>, digest: Digest) -> Self {
+        Self { name: name.into(), path: path.into(), digest, upstream_name: None }
+    }
+
+    /// The name that the skill has in its source.
+    pub fn source_name(&self) -> &str {
+        self.upstream_name.as_deref().unwrap_or(&self.name)
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        check_name(&self.name)?;
+        self.upstream_name.as_deref().map_or(Ok(()), check_name)?;
+        check_inner_path(&self.path)
+    }
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    let normal = normalize_name(name).as_deref() == Some(name);
+    if normal { Ok(()) } else { Err(format!("`{name}` is not a valid name")) }
+}
+
+#[derive(Deserialize)]
+struct WrittenPack {
+    name: String,
+    version: Option<Version>,
+    registry: Option<String>,
+    git: Option<String>,
+    commit: Option<String>,
+    url: Option<String>,
+    sha256: Option<String>,
+    dir: Option<String>,
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    path: Option<String>,
+    only: Option<Vec<String>>,
+    #[serde(default)]
+    requires: BTreeMap<String, VersionRange>,
+    #[serde(default)]
+    skill: Vec<LockedSkill>,
+}
+
+impl TryFrom<WrittenPack> for LockedPack {
+    type Error = String;
+
+    fn try_from(written: WrittenPack) -> Result<Self, String> {
+        let WrittenPack { name, version, registry, reference, path, only, requires, .. } = written;
+        let pin = match (
+            written.git.zip(written.commit.clone()),
+            written.url.zip(written.sha256),
+            written.dir,
+        ) {
+            (Some((url, commit)), None, None) => Pin::Git { url, commit },
+            (None, Some((url, sha256)), None) => Pin::Url { url, sha256 },
+            (None, None, Some(dir)) => match registry.clone() {
+                Some(registry) => Pin::Registry { registry, commit: written.commit, dir },
+                None => Pin::Dir { dir },
+            },
+            _ => {
+                return Err(format!(
+                    "`{name}` needs `git` and `commit`, `url` and `sha256`, or `dir`"
+                ));
+            }
+        };
+        check_name(&name)?;
+        pin.check()?;
+        let mut skills = written.skill;
+        let mut seen = HashSet::new();
+        for skill in &skills {
+            skill.check()?;
+            if !seen.insert(&skill.name) {
+                return Err(format!("the skill `{}` is listed twice", skill.name));
+            }
+        }
+        skills.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Self { name, version, registry, pin, reference, path, only, requires, skills })
+    }
+}
+
+impl fmt::Display for Lock {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            out,
+            "# Written by skillhost. Commit this file, and do not edit it.\nversion = {FORMAT}"
+        )?;
+        for pack in self.packs.values() {
+            out.write_str("\n[[pack]]\n")?;
+            key(out, "name", Some(&pack.name))?;
+            key(out, "version", pack.version.as_ref())?;
+            key(out, "registry", pack.registry.as_ref())?;
+            match &pack.pin {
+                Pin::Git { url, commit } => {
+                    key(out, "git", Some(url)).and(key(out, "commit", Some(commit)))
+                }
+                Pin::Url { url, sha256 } => {
+                    key(out, "url", Some(url)).and(key(out, "sha256", Some(sha256)))
+                }
+                Pin::Dir { dir } => key(out, "dir", Some(dir)),
+                Pin::Registry { commit, dir, .. } => {
+                    key(out, "commit", commit.as_ref()).and(key(out, "dir", Some(dir)))
+                }
+            }?;
+            key(out, "ref", pack.reference.as_ref())?;
+            key(out, "path", pack.path.as_ref())?;
+            if let Some(only) = &pack.only {
+                writeln!(out, "only = {}", only.iter().collect::<toml_edit::Array>())?;
+            }
+            if !pack.requires.is_empty() {
+                let requires =
+                    pack.requires.iter().map(|(name, range)| (name.as_str(), range.as_str()));
+                writeln!(out, "requires = {}", toml_edit::InlineTable::from_iter(requires))?;
+            }
+            for skill in &pack.skills {
+                out.write_str("\n[[pack.skill]]\n")?;
+                key(out, "name", Some(&skill.name))?;
+                key(out, "path", Some(&skill.path))?;
+                key(out, "digest", Some(&skill.digest))?;
+                key(out, "upstream-name", skill.upstream_name.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn key(out: &mut impl Write, key: &str, value: Option<&impl ToString>) -> fmt::Result {
+    value.map_or(Ok(()), |value| {
+        writeln!(out, "{key} = {}", toml_edit::Value::from(value.to_string()))
+    })
+}

@@ -1,0 +1,181 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use semver::Version;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::error::{from_toml, text_of};
+use super::{Agent, Dependency, PackRequirement, Policy, Profile, ProjectFileError, VersionRange};
+use crate::{Limits, normalize_name};
+
+const ON_CONFLICT: &str = "finish the merge in this file, then run `skillhost sync`";
+
+/// A `skillhost.toml`: a workspace's, or the user's own config.
+///
+/// ```
+/// # use skillhost_format::Manifest;
+/// let manifest = Manifest::parse(b"[dependencies]\nstarter = \"^1\"\n")?;
+/// assert!(manifest.dependencies["starter"].is_from_registry());
+/// # Ok::<(), skillhost_format::ProjectFileError>(())
+/// ```
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The packs to install, by normalised name.
+    #[serde(deserialize_with = "super::dependency::read_table")]
+    pub dependencies: BTreeMap<String, Dependency>,
+    /// Names of registries, and their URLs.
+    pub registries: BTreeMap<String, String>,
+    /// How skills are installed.
+    pub install: InstallTable,
+    /// Where else skills are looked for.
+    pub discovery: DiscoveryTable,
+    /// The enabled plugins, by id.
+    pub plugins: BTreeMap<String, PluginTable>,
+    /// Choices that hold in every profile.
+    pub skills: SkillsTable,
+    /// Named choices of skills. `default` applies when none is named.
+    pub profiles: BTreeMap<String, Profile>,
+    /// What may be installed.
+    pub policy: Policy,
+    /// What `publish` says of this folder's skills.
+    pub pack: Option<PackTable>,
+    /// Size and time limits. Only the user's config sets them.
+    pub limits: Limits,
+    /// What sandboxed commands may do. Only the user's config sets it.
+    pub sandbox: SandboxTable,
+    #[serde(rename = "version", deserialize_with = "known_version")]
+    _version: (),
+}
+
+impl Manifest {
+    /// The name of the file.
+    pub const FILE_NAME: &str = "skillhost.toml";
+
+    /// Reads a workspace's manifest, which may be a stranger's and so cannot loosen the user's
+    /// limits or sandbox.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ProjectFileError> {
+        let text = text_of(bytes)?;
+        let tables: BTreeMap<toml::Spanned<String>, serde::de::IgnoredAny> =
+            from_toml(&text, ON_CONFLICT)?;
+        match tables.keys().find(|key| matches!(key.get_ref().as_str(), "limits" | "sandbox")) {
+            Some(key) => Err(ProjectFileError::new(format!(
+                "[{}] belongs in your own config, not in a workspace",
+                key.get_ref()
+            ))
+            .with_hint("move it to the skillhost.toml of your config folder, which `skillhost doctor` names")
+            .at(&text, Some(key.span().start))),
+            None => from_toml(&text, ON_CONFLICT),
+        }
+    }
+
+    /// Reads the user's config, which is also the manifest for `--global`.
+    pub fn parse_user(bytes: &[u8]) -> Result<Self, ProjectFileError> {
+        from_toml(&text_of(bytes)?, ON_CONFLICT)
+    }
+}
+
+/// `[install]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct InstallTable {
+    /// The agents that get links to installed skills in their own folders.
+    pub agents: Vec<Agent>,
+    /// Whether installed skills are committed rather than git-ignored.
+    pub commit: bool,
+}
+
+/// `[discovery]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DiscoveryTable {
+    /// More folders to search, from the manifest's folder.
+    pub roots: Vec<PathBuf>,
+}
+
+/// `[skills]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SkillsTable {
+    /// The normalised names of skills that are hidden in every profile.
+    #[serde(deserialize_with = "names")]
+    pub disabled: Vec<String>,
+}
+
+/// `[plugins.ID]`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PluginTable {
+    /// The skills that the plugin may show, as written.
+    pub expose: Option<Vec<String>>,
+    /// Settings that are handed to the plugin.
+    pub config: toml::Table,
+    /// Where the plugin is installed from.
+    pub source: Option<String>,
+    /// The versions of the plugin that the workspace accepts.
+    pub version: Option<VersionRange>,
+    /// The SHA-256 that the plugin's file must have, in hex.
+    pub sha256: Option<String>,
+}
+
+/// `[pack]`.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PackTable {
+    /// The pack's name in a registry.
+    pub name: String,
+    /// The version to publish.
+    pub version: Version,
+    /// One line on what the pack is for.
+    pub summary: Option<String>,
+    /// An SPDX licence expression.
+    pub license: Option<String>,
+    /// Globs over the folders of the skills to publish. Absent means all.
+    pub skills: Option<Vec<String>>,
+    /// The packs that this one needs.
+    #[serde(default)]
+    pub requires: BTreeMap<String, PackRequirement>,
+}
+
+/// `[sandbox]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct SandboxTable {
+    /// Whether commands may use the network.
+    pub network: bool,
+    /// Environment variables that are passed on.
+    pub env: Vec<String>,
+    /// More paths that commands may read.
+    pub read: Vec<PathBuf>,
+    /// More paths that commands may write.
+    pub write: Vec<PathBuf>,
+    /// How long a command may run.
+    pub timeout_seconds: Option<u64>,
+    /// How much memory a command may use.
+    pub memory_mib: Option<u64>,
+    /// How much of a command's output is kept.
+    pub output_kib: Option<u64>,
+}
+
+fn names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(Vec::<String>::deserialize(deserializer)?
+        .iter()
+        .filter_map(|name| normalize_name(name))
+        .collect())
+}
+
+/// A manifest without `version` is of format 1.
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    match u32::deserialize(deserializer)? {
+        1 => Ok(()),
+        other => Err(D::Error::custom(ProjectFileError::too_new(other, 1))),
+    }
+}

@@ -1,0 +1,166 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, Lock, LockedPack, LockedSkill, Pin, ProjectFileError};
+use crate::{Digest, decode};
+
+const FORMAT: u32 = 1;
+
+/// What was installed in one place, and from where. Never committed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
+#[non_exhaustive]
+pub struct Receipts {
+    /// The installed skills, by name.
+    pub skills: BTreeMap<String, Receipt>,
+    /// The agents whose folders were given links.
+    pub agents: Vec<Agent>,
+    lock: Option<Digest>,
+}
+
+/// The record of one installed skill.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// The pack that it came from.
+    pub pack: Arc<InstalledPack>,
+    /// Its entry in the lock at the time.
+    pub skill: LockedSkill,
+    /// The digest of its folder when that has no local edits. Only a rename makes it differ from
+    /// upstream's.
+    pub pristine: Digest,
+    /// The digest of the copies that agents were given, where links are unavailable.
+    pub copy: Option<Digest>,
+}
+
+/// The pack that a [`Receipt`] names.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct InstalledPack {
+    /// The pack's name.
+    pub name: String,
+    /// Its version, if its source has versions.
+    pub version: Option<Version>,
+    /// Where its files were.
+    pub pin: Pin,
+}
+
+impl From<&LockedPack> for InstalledPack {
+    fn from(pack: &LockedPack) -> Self {
+        Self { name: pack.name.clone(), version: pack.version.clone(), pin: pack.pin.clone() }
+    }
+}
+
+impl Receipt {
+    /// The record of `skill`, installed from `pack` as a folder with the digest `pristine`.
+    pub fn new(pack: Arc<InstalledPack>, skill: LockedSkill, pristine: Digest) -> Self {
+        Self { pack, skill, pristine, copy: None }
+    }
+}
+
+impl Receipts {
+    /// Reads receipts. Every name in them is then safe to use as a folder's name.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ProjectFileError> {
+        let broken = |message: String| {
+            ProjectFileError::new(message).with_hint(
+                "delete it and run `skillhost sync`, which adopts the skills that match the lock",
+            )
+        };
+        let text = decode(bytes).map_err(|error| broken(error.to_string()))?;
+        serde_json::from_str(&text).map_err(|error| broken(error.to_string()))
+    }
+
+    /// The file's content.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+
+    /// Notes that the receipts now agree with this lock file, or with `None`, that they may not.
+    pub fn set_lock(&mut self, lock_file: Option<&[u8]>) {
+        self.lock = lock_file.map(Digest::of_bytes);
+    }
+
+    /// Whether what is installed is what this lock file asks for. The lock is parsed only if it has
+    /// changed since the receipts were written; a broken one agrees with nothing.
+    pub fn agree_with(&self, lock_file: &[u8]) -> bool {
+        let is_installed = |(_, skill): (&LockedPack, &LockedSkill)| {
+            self.skills.get(&skill.name).is_some_and(|receipt| receipt.skill.digest == skill.digest)
+        };
+        self.lock == Some(Digest::of_bytes(lock_file))
+            || Lock::parse(lock_file).is_ok_and(|lock| {
+                lock.skills().count() == self.skills.len() && lock.skills().all(is_installed)
+            })
+    }
+}
+
+/// On disk, skills are grouped so that each pack is written once.
+#[derive(Serialize, Deserialize)]
+struct Written {
+    version: u32,
+    lock: Option<Digest>,
+    #[serde(default)]
+    agents: Vec<String>,
+    #[serde(default)]
+    packs: Vec<Group>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Group {
+    pack: Arc<InstalledPack>,
+    skills: Vec<LockedSkill>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    renamed: BTreeMap<String, Digest>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    copied: BTreeMap<String, Digest>,
+}
+
+impl TryFrom<Written> for Receipts {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        if written.version > FORMAT {
+            return Err(ProjectFileError::too_new(written.version, FORMAT).to_string());
+        }
+        let mut skills = Vec::new();
+        for mut group in written.packs {
+            group.pack.pin.check()?;
+            for skill in group.skills {
+                skill.check()?;
+                let pristine = group.renamed.remove(&skill.name).unwrap_or(skill.digest);
+                let (pack, copy) = (group.pack.clone(), group.copied.remove(&skill.name));
+                skills.push((skill.name.clone(), Receipt { pack, skill, pristine, copy }));
+            }
+        }
+        let agents = written.agents.iter().filter_map(|id| id.parse().ok()).collect();
+        Ok(Self { skills: skills.into_iter().collect(), agents, lock: written.lock })
+    }
+}
+
+impl From<Receipts> for Written {
+    fn from(receipts: Receipts) -> Self {
+        let mut groups = BTreeMap::new();
+        for Receipt { pack, skill, pristine, copy } in receipts.skills.into_values() {
+            let empty = || Group {
+                pack: pack.clone(),
+                skills: Vec::new(),
+                renamed: BTreeMap::new(),
+                copied: BTreeMap::new(),
+            };
+            let group = groups.entry(pack.clone()).or_insert_with(empty);
+            if pristine != skill.digest {
+                group.renamed.insert(skill.name.clone(), pristine);
+            }
+            group.copied.extend(copy.map(|copy| (skill.name.clone(), copy)));
+            group.skills.push(skill);
+        }
+        Self {
+            version: FORMAT,
+            lock: receipts.lock,
+            agents: receipts.agents.iter().map(|agent| agent.id().to_owned()).collect(),
+            packs: groups.into_values().collect(),
+        }
+    }
+}
