@@ -1,5 +1,40 @@
 //! Fetch, pin, install and publish packs of agent skills.
+//!
+//! A [`Fetcher`] turns a [`Source`] into a pin, and a pin into verified skills in its cache.
+//!
+//! ```
+//! use skillhost_registry::{COMMUNITY, Fetcher, Wanted};
+//!
+//! let cache = tempfile::tempdir()?;
+//! let fetcher = Fetcher::new(cache.path()).offline(true);
+//! let community = fetcher.registry(COMMUNITY)?;
+//! let release = community.releases("starter")?.pop().ok_or("no such pack")?;
+//! let skill = &release.skills[0];
+//!
+//! let wanted = Wanted::new(&skill.path, Some(skill.digest));
+//! let stored = fetcher.fetch(&community.pin(&release), &[wanted])?;
+//! assert!(stored[0].folder.join("SKILL.md").is_file());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod cache;
+mod error;
+mod fetcher;
+mod git;
+mod index;
+mod memo;
+mod net;
+mod progress;
 mod project;
+mod skills;
+mod source;
+mod tree;
 
+pub use cache::{CacheUsage, Stored, StoredFile};
+pub use error::SourceError;
+pub use fetcher::Fetcher;
+pub use index::{COMMUNITY, Registry, Release, ReleasedSkill};
+pub use progress::Progress;
 pub use project::*;
+pub use skills::{Listed, Wanted};
+pub use source::{Reference, Resolved, Source};

@@ -1,0 +1,283 @@
+//! One repository, wherever it is, and the cheapest way to each of its objects.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use git2::{ErrorCode, Odb, Oid, Repository, RepositoryOpenFlags};
+use url::Url;
+
+use super::smart_http::Server;
+use super::{Git, Refs, Want, full_id};
+use crate::cache::Bucket;
+use crate::error::Result;
+use crate::{Fetcher, SourceError, net, source};
+
+/// Servers cap the size of a request.
+const BLOBS_PER_REQUEST: usize = 20_000;
+
+/// How a remote repository is reached.
+#[derive(Clone)]
+pub(crate) enum Route {
+    Http(Arc<Server>),
+    Program,
+}
+
+#[derive(Clone)]
+pub(crate) struct Remote {
+    fetcher: Fetcher,
+    pub(crate) url: String,
+    /// The git folder of a repository on this machine.
+    local: Option<PathBuf>,
+    /// The folder that holds `objects`.
+    home: PathBuf,
+}
+
+impl Fetcher {
+    pub(crate) fn remote(&self, url: &str) -> Result<Remote> {
+        let url = self.session.credentials.extract(url);
+        source::check_git_url(&url)?;
+        let (local, home) = match self.local_repository(&url) {
+            Some(path) => {
+                let repository = open(&url, &path)?;
+                (Some(repository.path().to_owned()), repository.commondir().to_owned())
+            }
+            None => (None, self.cache.entry(Bucket::Git, &[&url])),
+        };
+        Ok(Remote { fetcher: self.clone(), url, local, home })
+    }
+
+    /// Where the URL leads, if that is a folder on this machine.
+    pub(crate) fn local_repository(&self, url: &str) -> Option<PathBuf> {
+        let url = self.git_config().rewrite(url);
+        if url.starts_with("file://") {
+            return Url::parse(&url).ok()?.to_file_path().ok();
+        }
+        source::is_path(&url).then(|| self.base.join(url))
+    }
+
+    /// Whether a git server answers at a URL that does not look like one.
+    pub(crate) fn is_git(&self, url: &str) -> Result<bool> {
+        let rewritten = self.session.credentials.extract(&self.git_config().rewrite(url));
+        if !rewritten.starts_with("http") {
+            return Ok(true);
+        }
+        match Server::greet(self, url, &rewritten) {
+            Ok(Some(server)) => {
+                if !self.git_config().needs_git(&rewritten) {
+                    self.session.routes.get(url, || Ok(Route::Http(Arc::new(server))))?;
+                }
+                Ok(true)
+            }
+            Ok(None) | Err(SourceError::Unreadable { .. }) => Ok(false),
+            Err(SourceError::Status { status, .. }) if status < 500 && status != 429 => Ok(false),
+            // Static hosts answer 403 for whatever they lack.
+            Err(SourceError::Unauthorized { cause, .. }) if cause.starts_with("403") => {
+                Ok(self.remote(url)?.refs().is_ok())
+            }
+            Err(SourceError::Unauthorized { .. } | SourceError::Certificate { .. }) => Ok(true),
+            Err(SourceError::Unreachable { .. }) if self.git_config().needs_git(&rewritten) => {
+                Ok(true)
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl Remote {
+    pub(crate) fn is_local(&self) -> bool {
+        self.local.is_some()
+    }
+
+    pub(crate) fn refs(&self) -> Result<Arc<Refs>> {
+        if let Some(path) = &self.local {
+            let refs = local_refs(&open(&self.url, path)?);
+            return refs.map(Arc::new).map_err(|error| self.damaged(&error));
+        }
+        self.fetcher.session.refs.get(&self.url, || {
+            self.ask(|server| server.refs(&self.fetcher), |git| git.refs().map(Arc::new))
+        })
+    }
+
+    /// The objects that are here now. It notices packs that arrive later.
+    pub(crate) fn objects(&self) -> Result<Odb<'static>> {
+        let objects = self.home.join("objects");
+        if !self.is_local() {
+            fs_err::create_dir_all(objects.join("pack"))?;
+        }
+        let open = || {
+            let odb = Odb::new()?;
+            odb.add_disk_alternate(&objects.to_string_lossy())?;
+            Ok(odb)
+        };
+        open().map_err(|error| self.damaged(&error))
+    }
+
+    pub(crate) fn repository(&self) -> Result<Repository> {
+        Repository::from_odb(self.objects()?).map_err(|error| self.damaged(&error))
+    }
+
+    /// Makes sure that the commit with this full or short id is here, with its trees.
+    pub(crate) fn commit(&self, id: &str) -> Result<Oid> {
+        let find = || -> Result<Option<Oid>> {
+            match self.repository()?.find_commit_by_prefix(id) {
+                Ok(commit) => Ok(Some(commit.id())),
+                Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+                Err(error) if error.code() == ErrorCode::Ambiguous => {
+                    Err(SourceError::invalid(id, "several commits begin so"))
+                }
+                Err(error) => Err(self.damaged(&error)),
+            }
+        };
+        let missing = || SourceError::NoSuchReference {
+            url: self.url.clone(),
+            wanted: format!("commit {id}"),
+            existing: Vec::new(),
+        };
+        if !super::is_commit_id(id) {
+            return Err(missing());
+        }
+        if self.is_local() {
+            return find()?.ok_or_else(missing);
+        }
+        let _alone = self.fetcher.cache.lock(&self.home)?;
+        if let Some(commit) = find()? {
+            return Ok(commit);
+        }
+        let at_tip = || -> Result<Option<Oid>> {
+            Ok(self.refs()?.tips().find(|tip| tip.to_string().starts_with(id)))
+        };
+        let full = full_id(id).map_or_else(at_tip, |full| Ok(Some(full)))?;
+        // Some servers hand out only the tips of their refs.
+        let history = Want::History { blobs: false };
+        self.fetch_first(full.map(Want::Trees).into_iter().chain([history]))?;
+        find()?.ok_or_else(missing)
+    }
+
+    /// Makes sure that these files of a commit are here.
+    pub(crate) fn blobs(&self, commit: Oid, mut blobs: Vec<Oid>) -> Result<()> {
+        if self.is_local() {
+            return Ok(());
+        }
+        let _alone = self.fetcher.cache.lock(&self.home)?;
+        blobs.sort_unstable();
+        blobs.dedup();
+        for blobs in blobs.chunks(BLOBS_PER_REQUEST) {
+            let objects = self.objects()?;
+            let is_missing = |id: &Oid| !objects.exists_ext(*id, git2::OdbLookupFlags::NO_REFRESH);
+            let missing: Vec<_> = blobs.iter().copied().filter(is_missing).collect();
+            if !missing.is_empty() {
+                let history = Want::History { blobs: true };
+                self.fetch_first([Want::Blobs(&missing), Want::Snapshot(commit), history])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `read`; if the cached objects turn out damaged, drops them and runs it once more.
+    pub(crate) fn healing<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
+        match read() {
+            Err(error @ SourceError::Damaged { .. })
+                if !self.is_local() && !self.fetcher.offline =>
+            {
+                self.fetcher.warn(format!("{error}; fetching them again"));
+                let alone = self.fetcher.cache.lock(&self.home)?;
+                self.fetcher.cache.discard(&self.home)?;
+                drop(alone);
+                read()
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub(crate) fn damaged(&self, error: &git2::Error) -> SourceError {
+        SourceError::damaged(&self.url, error)
+    }
+
+    /// Fetches the first of these that the server does not refuse.
+    fn fetch_first<'a>(&self, wants: impl IntoIterator<Item = Want<'a>>) -> Result<()> {
+        let packs = self.home.join("objects/pack");
+        let mut outcome = Ok(());
+        for want in wants {
+            outcome = self.ask(
+                |server| server.fetch(&self.fetcher, want, &packs),
+                |git| git.fetch(want, &packs),
+            );
+            if !matches!(
+                outcome,
+                Err(SourceError::Git { .. } | SourceError::Status { status: 400, .. })
+            ) {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// Asks over our own HTTP if that works here, and else through the user's git.
+    fn ask<T>(
+        &self,
+        over_http: impl Fn(&Server) -> Result<T>,
+        through_git: impl Fn(&Git) -> Result<T>,
+    ) -> Result<T> {
+        let routes = &self.fetcher.session.routes;
+        let outcome = match routes.get(&self.url, || self.route()) {
+            Ok(Route::Http(server)) => Some(over_http(&server)),
+            Ok(Route::Program) => None,
+            Err(error) => Some(Err(error)),
+        };
+        let ours = match outcome {
+            Some(Err(error)) if self.git_may_know_better(&error) => Some(error),
+            Some(outcome) => return outcome,
+            None => None,
+        };
+        let folder = self.fetcher.cache.scratch()?;
+        let git = Git { fetcher: &self.fetcher, url: &self.url, folder: folder.path() };
+        match (through_git(&git), ours) {
+            (Err(SourceError::NoGit { .. }), Some(ours)) => Err(ours),
+            (outcome, _) => {
+                routes.forget(&self.url);
+                routes.get(&self.url, || Ok(Route::Program))?;
+                outcome
+            }
+        }
+    }
+
+    fn git_may_know_better(&self, error: &SourceError) -> bool {
+        match error {
+            SourceError::Unauthorized { .. } | SourceError::Certificate { .. } => true,
+            // GitHub hides a repository from a token that may not read it.
+            SourceError::Status { status: 404, .. } => Url::parse(&self.url)
+                .is_ok_and(|url| net::token_for(&url, &self.fetcher.variables).is_some()),
+            _ => false,
+        }
+    }
+
+    fn route(&self) -> Result<Route> {
+        let config = self.fetcher.git_config();
+        let url = self.fetcher.session.credentials.extract(&config.rewrite(&self.url));
+        if !(url.starts_with("http://") || url.starts_with("https://")) || config.needs_git(&url) {
+            return Ok(Route::Program);
+        }
+        let server = Server::greet(&self.fetcher, &self.url, &url)?;
+        Ok(server.map_or(Route::Program, |server| Route::Http(Arc::new(server))))
+    }
+}
+
+fn open(url: &str, path: &std::path::Path) -> Result<Repository> {
+    let open = |path| Repository::open_ext(path, RepositoryOpenFlags::NO_SEARCH, [""; 0]);
+    open(path.to_owned())
+        .or_else(|error| open(path.with_added_extension("git")).map_err(|_| error))
+        .map_err(|error| {
+            SourceError::unreadable(url, format!("is not a git repository: {}", error.message()))
+        })
+}
+
+fn local_refs(repository: &Repository) -> Result<Refs, git2::Error> {
+    let mut refs = Refs::default();
+    for reference in repository.references()?.chain([repository.find_reference("HEAD")]) {
+        let reference = reference?;
+        if let (Ok(name), Ok(commit)) = (reference.name(), reference.peel_to_commit()) {
+            refs.insert(name, commit.id());
+        }
+    }
+    Ok(refs)
+}

@@ -1,0 +1,218 @@
+//! Git's smart HTTP protocol, versions 2 and 0, as far as fetching needs it.
+//!
+//! libgit2 indexes and reads the packs, but its own client cannot leave blobs out, which is what
+//! lets one skill come from a huge repository.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use git2::{Indexer, Oid};
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+
+use super::{Refs, Want};
+use crate::error::Result;
+use crate::net::Response;
+use crate::{Fetcher, SourceError};
+
+const PROTOCOL: (&str, &str) = ("Git-Protocol", "version=2");
+const DISCOVERY: &str = "/info/refs?service=git-upload-pack";
+/// Far more than the refs of the busiest public repository.
+const MAX_ADVERTISEMENT_BYTES: u64 = 128 << 20;
+
+/// A server that has said what it can do.
+pub(crate) struct Server {
+    /// The repository as the user knows it.
+    source: String,
+    /// The repository after `insteadOf` and redirects.
+    base: String,
+    /// Version 0 sends the refs with its greeting; version 2 waits to be asked.
+    advertised: Option<Arc<Refs>>,
+    shallow: bool,
+    filter: bool,
+}
+
+impl Server {
+    /// `None` if the server answers, but not in the smart protocol.
+    pub(crate) fn greet(fetcher: &Fetcher, source: &str, url: &str) -> Result<Option<Self>> {
+        let url = format!("{}{DISCOVERY}", url.trim_end_matches('/'));
+        let request = |client: &reqwest::blocking::Client, url| {
+            client.get(url).header(PROTOCOL.0, PROTOCOL.1)
+        };
+        fetcher.exchange(source, &url, request, |response| {
+            if response.content_type().starts_with("text/html") {
+                let problem = "is not a git repository: it answered with an HTML page";
+                return Err(SourceError::unreadable(source, problem));
+            }
+            let is_smart = response.content_type().contains("x-git-upload-pack-advertisement");
+            let base = response.url().as_str().strip_suffix(DISCOVERY).map(str::to_owned);
+            let Some(base) = base.filter(|_| is_smart) else { return Ok(None) };
+
+            let (mut refs, mut words, mut is_v2) = (Refs::default(), BTreeSet::new(), false);
+            read_lines(source, response, |line| {
+                is_v2 |= line == "version 2";
+                let capabilities = match line.split_once('\0') {
+                    Some((_, capabilities)) => capabilities,
+                    None => line.strip_prefix("fetch=").unwrap_or(""),
+                };
+                words.extend(capabilities.split_whitespace().map(str::to_owned));
+                refs.insert_line(line);
+            })?;
+            let serves_blobs = is_v2 || words.contains("allow-reachable-sha1-in-want");
+            Ok(Some(Self {
+                source: source.to_owned(),
+                base,
+                advertised: (!is_v2).then(|| Arc::new(refs)),
+                shallow: words.contains("shallow"),
+                filter: serves_blobs && words.contains("filter"),
+            }))
+        })
+    }
+
+    pub(super) fn refs(&self, fetcher: &Fetcher) -> Result<Arc<Refs>> {
+        if let Some(refs) = &self.advertised {
+            return Ok(Arc::clone(refs));
+        }
+        let arguments =
+            ["peel", "ref-prefix HEAD", "ref-prefix refs/heads/", "ref-prefix refs/tags/"];
+        self.post(fetcher, command("ls-refs", arguments), |response| {
+            let mut refs = Refs::default();
+            read_lines(&self.source, response, |line| refs.insert_line(line))?;
+            Ok(Arc::new(refs))
+        })
+    }
+
+    /// Adds one pack to the folder `packs`.
+    pub(super) fn fetch(&self, fetcher: &Fetcher, want: Want, packs: &Path) -> Result<()> {
+        let (ids, deepen, filter): (Vec<Oid>, _, _) = match want {
+            Want::Trees(commit) => (vec![commit], self.shallow, self.filter),
+            Want::Snapshot(commit) => (vec![commit], self.shallow, false),
+            Want::Blobs(blobs) => (blobs.to_vec(), false, false),
+            Want::History { blobs } => {
+                let tips: BTreeSet<_> = self.refs(fetcher)?.tips().collect();
+                (tips.into_iter().collect(), false, self.filter && !blobs)
+            }
+        };
+        let mut lines: Vec<_> = ids.iter().map(|id| format!("want {id}")).collect();
+        lines.extend(deepen.then(|| "deepen 1".to_owned()));
+        lines.extend(filter.then(|| "filter blob:none".to_owned()));
+        let body = if self.advertised.is_none() {
+            lines.extend(["ofs-delta", "no-progress", "done"].map(str::to_owned));
+            command("fetch", lines)
+        } else {
+            if let Some(first) = lines.first_mut() {
+                first.push_str(" side-band-64k ofs-delta no-progress");
+                first.push_str(if filter { " filter" } else { "" });
+            }
+            format!("{}0000{}", packets(lines), packets(["done"]))
+        };
+        self.post(fetcher, body, |response| self.receive(fetcher, response, packs))
+    }
+
+    fn receive(&self, fetcher: &Fetcher, response: Response, packs: &Path) -> Result<()> {
+        let url = || self.source.clone();
+        let cut_off = |cause: String| SourceError::Interrupted { url: url(), cause };
+        let mut indexer = Indexer::new(None, packs, 0, false).map_err(io::Error::other)?;
+        let mut received = 0;
+        read_packets(&self.source, response, |packet| {
+            received += packet.len() as u64;
+            fetcher.check_pack_bytes(&self.source, received)?;
+            match packet {
+                [1, data @ ..] => indexer.write_all(data).map_err(|error| {
+                    let class = error
+                        .get_ref()
+                        .and_then(|inner| inner.downcast_ref())
+                        .map(git2::Error::class);
+                    if class == Some(git2::ErrorClass::Os) {
+                        error.into()
+                    } else {
+                        cut_off(error.to_string())
+                    }
+                }),
+                [3, message @ ..] => Err(refusal(&self.source, message)),
+                _ => Ok(()),
+            }
+        })?;
+        if received == 0 {
+            return Err(refusal(&self.source, b"the server sent nothing"));
+        }
+        indexer.commit().map(drop).map_err(|error| match error.class() {
+            git2::ErrorClass::Os => io::Error::other(error).into(),
+            _ => cut_off(error.message().to_owned()),
+        })
+    }
+
+    fn post<T: Send>(
+        &self,
+        fetcher: &Fetcher,
+        body: String,
+        read: impl Fn(Response) -> Result<T> + Sync,
+    ) -> Result<T> {
+        let request = |client: &reqwest::blocking::Client, url| {
+            let request = (client.post(url).body(body.clone()))
+                .header(CONTENT_TYPE, "application/x-git-upload-pack-request")
+                .header(ACCEPT, "application/x-git-upload-pack-result");
+            if self.advertised.is_none() { request.header(PROTOCOL.0, PROTOCOL.1) } else { request }
+        };
+        fetcher.exchange(&self.source, &format!("{}/git-upload-pack", self.base), request, read)
+    }
+}
+
+fn command(name: &str, arguments: impl IntoIterator<Item: AsRef<str>>) -> String {
+    format!("{}0001{}0000", packets([format!("command={name}")]), packets(arguments))
+}
+
+fn packets(lines: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let packet = |line: &str| format!("{:04x}{line}\n", line.len() + 5);
+    lines.into_iter().map(|line| packet(line.as_ref())).collect()
+}
+
+/// Reads a list, which a flush packet must end: half a list of tags would pass for a whole one.
+fn read_lines(source: &str, response: Response, mut take: impl FnMut(&str)) -> Result<()> {
+    let is_whole = read_packets(source, response.take(MAX_ADVERTISEMENT_BYTES), |packet| {
+        take(String::from_utf8_lossy(packet).trim_end());
+        Ok(())
+    })?;
+    let cause = "the list of refs is incomplete".to_owned();
+    if is_whole { Ok(()) } else { Err(SourceError::Interrupted { url: source.to_owned(), cause }) }
+}
+
+/// Hands over each packet that holds data, and says whether the last of all was a flush.
+fn read_packets(
+    source: &str,
+    body: impl Read,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<bool> {
+    let mut body = BufReader::with_capacity(1 << 16, body);
+    let read = |body: &mut BufReader<_>, buffer: &mut [u8]| {
+        body.read_exact(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                SourceError::Interrupted { url: source.to_owned(), cause: error.to_string() }
+            }
+            _ => error.into(),
+        })
+    };
+    let (mut packet, mut is_flushed) = (Vec::new(), false);
+    while !body.fill_buf()?.is_empty() {
+        let mut prefix = [0; 4];
+        read(&mut body, &mut prefix)?;
+        let length = (str::from_utf8(&prefix).ok())
+            .and_then(|digits| usize::from_str_radix(digits, 16).ok())
+            .ok_or_else(|| SourceError::unreadable(source, "did not answer in git's protocol"))?;
+        is_flushed = length == 0;
+        packet.resize(length.saturating_sub(prefix.len()), 0);
+        read(&mut body, &mut packet)?;
+        match packet.strip_prefix(b"ERR ") {
+            Some(message) => return Err(refusal(source, message)),
+            None if packet.is_empty() => {}
+            None => take(&packet)?,
+        }
+    }
+    Ok(is_flushed)
+}
+
+fn refusal(source: &str, message: &[u8]) -> SourceError {
+    let message = String::from_utf8_lossy(message).trim().to_owned();
+    SourceError::Git { url: source.to_owned(), message }
+}

@@ -1,0 +1,260 @@
+//! Registries: git repositories that list packs, with one file for each and one line per version.
+
+mod owners;
+mod release;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::SystemTime;
+
+use include_dir::{Dir, include_dir};
+use rayon::prelude::*;
+use serde::Deserialize;
+use skillhost_format::{Pin, decode, normalize_name};
+
+pub(crate) use self::release::{Location, SCHEMA};
+pub use self::release::{Release, ReleasedSkill};
+use crate::cache::Bucket;
+use crate::error::Result;
+use crate::git::{Remote, full_id};
+use crate::tree::{Entry, Kind, Tree};
+use crate::{Fetcher, SourceError};
+
+/// The name of the built-in registry, which also stands in for its URL.
+pub const COMMUNITY: &str = "community";
+pub(crate) const MARKER: &str = "registry.json";
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/community");
+
+/// A registry's index at one moment. Each look-up fetches and reads only what it needs.
+#[derive(Clone)]
+pub struct Registry {
+    pub(crate) fetcher: Fetcher,
+    url: String,
+    files: Files,
+}
+
+#[derive(Clone)]
+enum Files {
+    Commit(Remote, String),
+    /// The built-in registry, or a working copy.
+    Tree(Tree),
+}
+
+impl Fetcher {
+    /// The registry at a git URL, or [`COMMUNITY`], as it is now; offline, as it was last seen.
+    pub fn registry(&self, url: &str) -> Result<Registry> {
+        self.registry_at(url, None)
+    }
+
+    /// When a release was made, as far as its line or its commit tells.
+    pub fn released(&self, release: &Release) -> Result<Option<SystemTime>> {
+        match (&release.source, release.date_in_version()) {
+            (_, Some(date)) => Ok(Some(date)),
+            (Location::Git { git, commit, .. }, _) => {
+                self.date(&Pin::Git { url: git.clone(), commit: commit.clone() })
+            }
+            (Location::Dir { date, .. }, _) => Ok(date
+                .as_ref()
+                .and_then(|date| date.parse::<jiff::Timestamp>().ok()?.try_into().ok())),
+        }
+    }
+
+    pub(crate) fn registry_at(&self, url: &str, commit: Option<&str>) -> Result<Registry> {
+        if url == COMMUNITY {
+            return Ok(Registry::of_tree(self, Tree::of_embedded(self, url, &BUILT_IN)?));
+        }
+        let remote = self.remote(url)?;
+        let commit =
+            commit.map_or_else(|| self.newest_commit(&remote), |commit| Ok(commit.to_owned()))?;
+        Ok(Registry {
+            fetcher: self.clone(),
+            url: remote.url.clone(),
+            files: Files::Commit(remote, commit),
+        })
+    }
+
+    fn newest_commit(&self, remote: &Remote) -> Result<String> {
+        let note = self.cache.entry(Bucket::Registries, &[&remote.url]).join("head");
+        let last_seen = || std::fs::read_to_string(&note).ok().filter(|id| full_id(id).is_some());
+        let head = match remote.refs() {
+            Err(error @ SourceError::Offline { .. }) => return last_seen().ok_or(error),
+            refs => refs?.head().ok_or_else(|| not_a_registry(&remote.url))?.to_string(),
+        };
+        if !remote.is_local() && last_seen().as_ref() != Some(&head) {
+            // Offline, a commit that was never fetched would hide the one that was.
+            remote.healing(|| remote.commit(&head))?;
+            self.cache.write(&note, head.as_bytes())?;
+        }
+        Ok(head)
+    }
+}
+
+impl Registry {
+    pub(crate) fn of_tree(fetcher: &Fetcher, tree: Tree) -> Self {
+        Self { fetcher: fetcher.clone(), url: tree.url.clone(), files: Files::Tree(tree) }
+    }
+
+    /// Its URL without credentials, or [`COMMUNITY`].
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The versions of a pack, oldest first, yanked ones included. An unknown pack has none.
+    pub fn releases(&self, pack: &str) -> Result<Vec<Release>> {
+        let Some(pack) = normalize_name(pack) else { return Ok(Vec::new()) };
+        self.with_tree(|tree| {
+            let file = tree.find(&pack_file(&pack))?.filter(|file| file.kind != Kind::Folder);
+            self.prepare(tree, file.as_slice())?;
+            file.map_or(Ok(Vec::new()), |file| self.read_releases(tree, &file, true))
+        })
+    }
+
+    /// The packs that have a skill of this name in a version that is not yanked, sorted.
+    pub fn packs_with_skill(&self, skill: &str) -> Result<Vec<String>> {
+        normalize_name(skill).map_or(Ok(Vec::new()), |skill| self.owners(&skill))
+    }
+
+    /// The name of every pack and every skill, sorted.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let names = self.scan(|releases| {
+            let names = releases.into_iter().flat_map(|release| {
+                release.skills.into_iter().map(|skill| skill.name).chain([release.name])
+            });
+            names.collect::<BTreeSet<_>>()
+        })?;
+        Ok(names.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    /// Where the files of one of its releases are.
+    pub fn pin(&self, release: &Release) -> Pin {
+        match &release.source {
+            Location::Git { git, commit, .. } => {
+                Pin::Git { url: git.clone(), commit: commit.to_lowercase() }
+            }
+            Location::Dir { dir, .. } => Pin::Registry {
+                registry: self.url.clone(),
+                commit: self.commit().map(str::to_owned),
+                dir: dir.clone(),
+            },
+        }
+    }
+
+    /// Fails unless this really is a registry that this version can read.
+    pub fn verify(&self) -> Result<()> {
+        self.with_tree(|tree| self.prepare(tree, &[]))
+    }
+
+    fn commit(&self) -> Option<&str> {
+        if let Files::Commit(_, commit) = &self.files { Some(commit) } else { None }
+    }
+
+    pub(crate) fn with_tree<T>(&self, read: impl Fn(&Tree) -> Result<T>) -> Result<T> {
+        match &self.files {
+            Files::Commit(remote, commit) => {
+                remote.healing(|| read(&Tree::of_commit(remote, commit)?))
+            }
+            Files::Tree(tree) => read(tree),
+        }
+    }
+
+    /// Boils each pack's releases down to one value, so that the index is never in memory whole.
+    pub(crate) fn scan<T: Send>(
+        &self,
+        reduce: impl Fn(Vec<Release>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.with_tree(|tree| {
+            let mut files = index_files(tree)?;
+            files.retain(|file| file.path == pack_file(pack_of(file)));
+            self.prepare(tree, &files)?;
+            files
+                .par_iter()
+                .map(|file| self.read_releases(tree, file, false).map(&reduce))
+                .collect()
+        })
+    }
+
+    /// Checks the registry's format, and fetches `files` on the same trip.
+    pub(crate) fn prepare(&self, tree: &Tree, files: &[Entry]) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Marker {
+            schema: u64,
+        }
+        let marker = tree.find(MARKER)?.filter(|file| file.kind != Kind::Folder);
+        let marker = marker.ok_or_else(|| not_a_registry(&self.url))?;
+        tree.prefetch(files.iter().chain([&marker]))?;
+        let problem = match serde_json::from_str(&self.read_text(tree, &marker)?) {
+            Ok(Marker { schema }) if schema <= SCHEMA.into() => return Ok(()),
+            Ok(Marker { schema }) => {
+                format!("is a registry of schema {schema}, which needs a newer skillhost")
+            }
+            Err(error) => format!("has a broken {MARKER}: {error}"),
+        };
+        Err(SourceError::unreadable(&self.url, problem))
+    }
+
+    pub(crate) fn read_text(&self, tree: &Tree, file: &Entry) -> Result<String> {
+        let bytes = tree.read(file, ("skill-bytes", self.fetcher.limits.skill_bytes))?;
+        // One line in another encoding must not hide the rest.
+        Ok(decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)).into_owned())
+    }
+
+    /// A bad line hides no other. Of two lines for one version the first counts.
+    fn read_releases(&self, tree: &Tree, file: &Entry, warns: bool) -> Result<Vec<Release>> {
+        let mut releases = BTreeMap::new();
+        for (number, line) in lines(&self.read_text(tree, file)?) {
+            match Release::parse(line, pack_of(file)) {
+                Ok(Some(release)) => _ = releases.entry(release.version.clone()).or_insert(release),
+                Err(cause) if warns => {
+                    self.fetcher.warn(format!(
+                        "skipped line {number} of {} in {}: {cause}",
+                        file.path, self.url
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(releases.into_values().collect())
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Registry")
+            .field("url", &self.url)
+            .field("commit", &self.commit())
+            .finish()
+    }
+}
+
+pub(crate) fn pack_file(pack: &str) -> String {
+    format!("packs/{}/{pack}.jsonl", pack.chars().take(2).collect::<String>())
+}
+
+pub(crate) fn pack_of(file: &Entry) -> &str {
+    file.name().strip_suffix(".jsonl").unwrap_or("")
+}
+
+/// The files in `packs/` and in its folders.
+pub(crate) fn index_files(tree: &Tree) -> Result<Vec<Entry>> {
+    let Some(packs) = tree.find("packs")?.filter(|packs| packs.kind == Kind::Folder) else {
+        return Ok(Vec::new());
+    };
+    let mut files = Vec::new();
+    for entry in tree.entries(&packs)? {
+        files.extend(if entry.kind == Kind::Folder { tree.entries(&entry)? } else { vec![entry] });
+    }
+    files.retain(|file| matches!(file.kind, Kind::File { .. }) && !file.name().starts_with('.'));
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(files)
+}
+
+/// The lines that are not blank, numbered from 1.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+fn not_a_registry(url: &str) -> SourceError {
+    SourceError::unreadable(url, format!("is not a registry: it has no {MARKER}"))
+}

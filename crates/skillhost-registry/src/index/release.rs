@@ -1,0 +1,143 @@
+//! One line of a registry's index.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::SystemTime;
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use semver::Version;
+use serde::{Deserialize, Serialize};
+use skillhost_format::{Digest, PackRequirement, check_path, normalize_name};
+
+use crate::{git, net, source};
+
+/// The newest format of the index that this version reads, and the one that it writes.
+pub(crate) const SCHEMA: u32 = 1;
+
+/// One version of a pack, as its registry lists it. It serialises to its line of the index.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Release {
+    pub(crate) schema: u32,
+    /// The pack's name.
+    pub name: String,
+    /// Its version.
+    pub version: Version,
+    /// One line on what it is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// Its licence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub license: Option<String>,
+    pub(crate) source: Location,
+    /// Its skills.
+    pub skills: Vec<ReleasedSkill>,
+    /// The packs that it needs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub requires: BTreeMap<String, PackRequirement>,
+    /// Whether it is withdrawn from new resolutions.
+    #[serde(default)]
+    pub yanked: bool,
+}
+
+/// One skill of a [`Release`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReleasedSkill {
+    /// Its normalised name.
+    pub name: String,
+    /// Its folder in the pack's source.
+    pub path: String,
+    /// The digest of its files.
+    pub digest: Digest,
+    /// What it says of itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "`source` needs `git` and `commit`, or `dir`")]
+pub(crate) enum Location {
+    Git {
+        git: String,
+        commit: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tag: Option<String>,
+    },
+    Dir {
+        dir: String,
+        /// The time of the commit that the files were copied from, in RFC 3339.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        date: Option<String>,
+    },
+}
+
+impl Release {
+    /// Whether its version is the time of a commit, `0.0.YYYYMMDDhhmmss`.
+    pub fn is_dated(&self) -> bool {
+        self.date_in_version().is_some()
+    }
+
+    pub(super) fn date_in_version(&self) -> Option<SystemTime> {
+        let Version { major: 0, minor: 0, patch: patch @ 19_700_000_000_000.., .. } = self.version
+        else {
+            return None;
+        };
+        let time = DateTime::strptime("%Y%m%d%H%M%S", patch.to_string()).ok()?;
+        TimeZone::UTC.to_timestamp(time).ok()?.try_into().ok()
+    }
+
+    /// Reads a line of the file of `pack`. One of a newer schema is `None`.
+    pub(crate) fn parse(line: &str, pack: &str) -> Result<Option<Self>, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            schema: u64,
+        }
+        match serde_json::from_str::<Self>(line) {
+            Ok(release) if release.schema <= SCHEMA => release.check(pack).map(|()| Some(release)),
+            Ok(_) => Ok(None),
+            Err(_)
+                if serde_json::from_str(line)
+                    .is_ok_and(|Versioned { schema }| schema > SCHEMA.into()) =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error.to_string().replace(" at line 1 column", " at column")),
+        }
+    }
+
+    /// Names become folders and URLs become arguments, so none is taken on trust.
+    pub(crate) fn check(&self, pack: &str) -> Result<(), String> {
+        if self.name != pack {
+            return Err(format!("it is a line of the pack {:?}", self.name));
+        }
+        let skills = self.skills.iter().map(|skill| &skill.name);
+        for name in skills.chain(self.requires.keys()).chain([&self.name]) {
+            if normalize_name(name).as_ref() != Some(name) {
+                return Err(format!("{name:?} is not a normalised name"));
+            }
+        }
+        let mut names = HashSet::new();
+        for skill in &self.skills {
+            if !names.insert(&skill.name) {
+                return Err(format!("it lists the skill `{}` twice", skill.name));
+            } else if !matches!(skill.path.as_str(), "" | ".") {
+                check_path(&skill.path).map_err(|error| error.to_string())?;
+            }
+        }
+        match &self.source {
+            Location::Git { commit, .. } if git::full_id(commit).is_none() => {
+                Err(format!("{commit:?} is not a full commit id"))
+            }
+            Location::Git { git, .. } if net::redact(git) != *git => {
+                Err("its URL holds credentials".to_owned())
+            }
+            Location::Git { git, .. } => {
+                source::check_git_url(git).map_err(|error| error.to_string())
+            }
+            Location::Dir { dir, .. } => {
+                check_path(dir.trim_end_matches('/')).map_err(|error| error.to_string())
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Whom to trust: the user's own certificate authorities, and the system's.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use rustls::client::WebPkiServerVerifier;
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::crypto::{CryptoProvider, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+
+use crate::Fetcher;
+use crate::error::Result;
+
+/// The provider stays inside this configuration, so a host program's own choice is untouched.
+pub(super) fn config(fetcher: &Fetcher) -> Result<ClientConfig> {
+    #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
+    let provider = Arc::new(ring::default_provider());
+    let private = WebPkiServerVerifier::builder_with_provider(
+        Arc::new(private_authorities(fetcher)),
+        Arc::clone(&provider),
+    );
+    let trust = Trust {
+        private: private.build().ok(),
+        system: OnceLock::new(),
+        provider: Arc::clone(&provider),
+    };
+    Ok(ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(io::Error::other)?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(trust))
+        .with_no_client_auth())
+}
+
+fn private_authorities(fetcher: &Fetcher) -> RootCertStore {
+    let named = ["GIT_SSL_CAINFO", "SSL_CERT_FILE"].map(|name| fetcher.variables.get(name));
+    let files = named.into_iter().flatten().map(PathBuf::from);
+    let mut roots = RootCertStore::empty();
+    for file in files.chain(fetcher.git_config().authorities()) {
+        match CertificateDer::pem_file_iter(&file) {
+            Ok(certificates) => _ = roots.add_parsable_certificates(certificates.flatten()),
+            Err(error) => fetcher.warn(format!("cannot read {}: {error}", file.display())),
+        }
+    }
+    roots
+}
+
+/// Reading the system's certificates takes longer than many a fetch, so it waits until needed.
+#[derive(Debug)]
+struct Trust {
+    private: Option<Arc<WebPkiServerVerifier>>,
+    system: OnceLock<Result<rustls_platform_verifier::Verifier, Error>>,
+    provider: Arc<CryptoProvider>,
+}
+
+impl ServerCertVerifier for Trust {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer,
+        chain: &[CertificateDer],
+        name: &ServerName,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        let ask = |verifier: &dyn ServerCertVerifier| {
+            verifier.verify_server_cert(certificate, chain, name, ocsp, now)
+        };
+        if let Some(Ok(verified)) = self.private.as_deref().map(|private| ask(private)) {
+            return Ok(verified);
+        }
+        let load = || rustls_platform_verifier::Verifier::new(Arc::clone(&self.provider));
+        ask(self.system.get_or_init(load).as_ref().map_err(Clone::clone)?)
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        let algorithms = &self.provider.signature_verification_algorithms;
+        verify_tls12_signature(message, certificate, signature, algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        let algorithms = &self.provider.signature_verification_algorithms;
+        verify_tls13_signature(message, certificate, signature, algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.provider.signature_verification_algorithms.supported_schemes()
+    }
+}

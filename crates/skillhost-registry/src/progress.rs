@@ -1,0 +1,16 @@
+//! What a [`Fetcher`](crate::Fetcher) reports while it works.
+
+/// One event, from any of the threads that fetch.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each event says what its fields are")]
+pub enum Progress<'a> {
+    /// An exchange with `url` began.
+    Started { url: &'a str },
+    /// Another `bytes` arrived from `url`.
+    Received { url: &'a str, bytes: u64 },
+    /// The exchange with `url` ended, well or not.
+    Finished { url: &'a str },
+    /// Something was passed over or is being tried again, as `message` says.
+    Warning { message: &'a str },
+}

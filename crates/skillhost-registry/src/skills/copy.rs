@@ -1,0 +1,89 @@
+//! Copying skills from a tree into the store.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read};
+
+use rayon::prelude::*;
+use skillhost_format::{Pin, is_skill_file};
+
+use super::Wanted;
+use super::files::SkillTree;
+use crate::cache::Draft;
+use crate::error::Result;
+use crate::fetcher::within_limit;
+use crate::tree::{Entry, Kind, Tree};
+use crate::{Fetcher, SourceError, Stored, StoredFile};
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/v1";
+
+impl Fetcher {
+    /// Nothing is written until every skill is known to be within the limits.
+    pub(super) fn copy(&self, tree: &Tree, pin: &Pin, wanted: &[&Wanted]) -> Result<Vec<Stored>> {
+        let (mut skills, mut files) = (Vec::new(), 0);
+        for wanted in wanted {
+            let skill = SkillTree::read(self, tree, &wanted.path)?;
+            files += skill.files.len();
+            self.check_pack_files(&tree.url, files)?;
+            skills.push(skill);
+        }
+        tree.prefetch(skills.iter().flat_map(|skill| &skill.files).map(|(_, file)| file))?;
+        let sizes =
+            skills.par_iter().map(|skill| self.measure(tree, skill)).collect::<Result<Vec<_>>>()?;
+        self.check_pack_bytes(&tree.url, sizes.into_iter().fold(0, u64::saturating_add))?;
+
+        let stored = skills.par_iter().zip(wanted).map(|(skill, wanted)| {
+            let draft = Draft::new(&self.cache)?;
+            let folders: BTreeSet<_> = (skill.files.iter())
+                .flat_map(|(path, _)| path.match_indices('/').map(|(end, _)| &path[..end]))
+                .collect();
+            for folder in folders {
+                draft.add_folder(folder).map_err(|error| explain(tree, folder, error))?;
+            }
+            let files =
+                skill.files.par_iter().map(|(path, file)| copy_file(tree, file, &draft, path));
+            let files = files.collect::<Result<_>>()?;
+            draft.finish(&self.cache, (pin, &wanted.path), files, wanted.digest)
+        });
+        stored.collect()
+    }
+
+    fn measure(&self, tree: &Tree, skill: &SkillTree) -> Result<u64> {
+        let mut total = 0_u64;
+        for (path, file) in &skill.files {
+            let size = tree.size(file)?;
+            if is_skill_file(path) {
+                let what = format!("`{}` in {}", file.path, tree.url);
+                within_limit(&what, size, "skill-md-bytes", self.limits.skill_md_bytes)?;
+            }
+            total = total.saturating_add(size);
+            within_limit(&skill.name, total, "skill-bytes", self.limits.skill_bytes)?;
+        }
+        Ok(total)
+    }
+}
+
+fn copy_file(tree: &Tree, file: &Entry, draft: &Draft, path: &str) -> Result<StoredFile> {
+    let mut content = tree.open(file)?;
+    let mut start = Vec::with_capacity(4096);
+    content.by_ref().take(4096).read_to_end(&mut start)?;
+    // A pointer is under a kilobyte; a longer file that begins so is a text about pointers.
+    if start.starts_with(LFS_POINTER) && start.len() < 1024 {
+        let reason = "it is a Git LFS pointer, and the real file is not in the repository";
+        return Err(SourceError::refused(&tree.url, &file.path, reason));
+    }
+    let executable = file.kind == Kind::File { executable: true };
+    draft
+        .add_file(path, executable, start.chain(content))
+        .map_err(|error| explain(tree, &file.path, error))
+}
+
+fn explain(tree: &Tree, path: &str, error: io::Error) -> SourceError {
+    let reason = match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            "this file system cannot tell it from another path of the skill"
+        }
+        io::ErrorKind::InvalidFilename => "this file system cannot hold that name",
+        _ => return error.into(),
+    };
+    SourceError::refused(&tree.url, path, reason)
+}

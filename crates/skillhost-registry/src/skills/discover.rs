@@ -1,0 +1,218 @@
+//! Which folders of a tree are skills, and what they are called.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use skillhost_format::{Header, Lock, Naming, decode, is_ignored, is_skill_file, normalize_name};
+
+use super::files::SkillTree;
+use crate::error::Result;
+use crate::tree::{Address, Entry, Kind, Tree, join};
+use crate::{Fetcher, Listed, SourceError};
+
+/// Where the `skills` program records what it installed.
+const FOREIGN_LOCK: &str = "skills-lock.json";
+
+#[derive(Default)]
+pub(crate) struct Discovered {
+    /// Sorted by name, one of each.
+    pub(crate) skills: Vec<Listed>,
+    /// The path of each `SKILL.md` that cannot be read, and why.
+    pub(crate) unreadable: Vec<(String, String)>,
+}
+
+impl Discovered {
+    pub(super) fn warn(self, fetcher: &Fetcher) -> Vec<Listed> {
+        for (path, cause) in self.unreadable {
+            fetcher.warn(format!("skipped {path}: {cause}"));
+        }
+        self.skills
+    }
+}
+
+pub(crate) fn discover(
+    fetcher: &Fetcher,
+    tree: &Tree,
+    within: &str,
+    pack: &str,
+    is_all_wanted: bool,
+) -> Result<Discovered> {
+    let start = tree.folder(within)?;
+    let mut search = Search {
+        fetcher,
+        tree,
+        start: start.path.clone(),
+        found: Vec::new(),
+        barren: HashSet::new(),
+        folders: 0,
+    };
+    search.visit(start, 0)?;
+    let mut found = search.found;
+    found.sort_by_cached_key(|(folder, _)| (folder.path.split('/').count(), folder.path.clone()));
+
+    let mut discovered = Discovered::default();
+    let mut readable = Vec::new();
+    for (folder, skill_md) in without_installed(fetcher, tree, found)? {
+        let path = skill_md.path.clone();
+        match tree.follow(skill_md) {
+            Ok(skill_md) if skill_md.kind != Kind::Folder => readable.push((folder, skill_md)),
+            Ok(_) => {}
+            Err(SourceError::Refused { reason, .. }) => discovered.unreadable.push((path, reason)),
+            Err(error) => return Err(error),
+        }
+    }
+    // What is wrong with a skill's other files matters only once that skill is fetched.
+    let mut whole = Vec::new();
+    for (folder, _) in readable.iter().filter(|_| is_all_wanted) {
+        whole.extend(
+            SkillTree::read(fetcher, tree, &folder.path)
+                .map(|skill| skill.files)
+                .unwrap_or_default(),
+        );
+        fetcher.check_pack_files(&tree.url, whole.len())?;
+    }
+    tree.prefetch(
+        whole.iter().map(|(_, file)| file).chain(readable.iter().map(|(_, skill_md)| skill_md)),
+    )?;
+
+    let limits = &fetcher.limits;
+    let headers = readable.par_iter().map(|(folder, skill_md)| {
+        let naming = Naming::Folder(if folder.path.is_empty() { pack } else { folder.name() });
+        match tree.read(skill_md, ("skill-md-bytes", limits.skill_md_bytes)) {
+            Ok(bytes) => {
+                Ok(Header::parse(&bytes, naming, limits).map_err(|problem| problem.message))
+            }
+            Err(error @ SourceError::Limit { .. }) => Ok(Err(error.to_string())),
+            Err(error) => Err(error),
+        }
+    });
+    let mut by_name = BTreeMap::new();
+    for ((folder, skill_md), header) in readable.iter().zip(headers.collect::<Result<Vec<_>>>()?) {
+        match header {
+            Ok((Header { name, description, internal, .. }, _)) => {
+                let path = if folder.path.is_empty() { "." } else { &folder.path }.to_owned();
+                by_name.entry(name.clone()).or_insert(Listed { name, path, description, internal });
+            }
+            Err(cause) => discovered.unreadable.push((skill_md.path.clone(), cause)),
+        }
+    }
+    discovered.skills = by_name.into_values().collect();
+    Ok(discovered)
+}
+
+struct Search<'a> {
+    fetcher: &'a Fetcher,
+    tree: &'a Tree,
+    start: String,
+    /// Each skill's folder and `SKILL.md`.
+    found: Vec<(Entry, Entry)>,
+    /// Git can name one folder a billion times in a few bytes.
+    barren: HashSet<(Address, usize)>,
+    folders: usize,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, folder: Entry, depth: usize) -> Result<()> {
+        if self.barren.contains(&(folder.address.clone(), depth)) {
+            return Ok(());
+        }
+        let (before, entries) = (self.found.len(), self.tree.entries(&folder)?);
+        if let Some(skill_md) = skill_md(&entries) {
+            self.found.push((folder.clone(), skill_md.clone()));
+            self.fetcher.check_pack_files(&self.tree.url, self.found.len())?;
+            if !folder.path.is_empty() {
+                return Ok(());
+            }
+        }
+        self.folders += 1;
+        self.fetcher.check_pack_files(&self.tree.url, self.folders / 4)?;
+        let is_searched = |entry: &Entry| !is_ignored(entry.name()) && entry.name() != ".skillhost";
+        for entry in entries.into_iter().filter(is_searched) {
+            match entry.kind {
+                _ if depth >= self.fetcher.limits.depth => break,
+                Kind::Folder => self.visit(entry, depth + 1)?,
+                Kind::Link if !self.start.is_empty() => self.visit_link(entry, depth + 1)?,
+                _ => {}
+            }
+        }
+        if self.found.len() == before {
+            self.barren.insert((folder.address, depth));
+        }
+        Ok(())
+    }
+
+    /// A link matters only if it leads to a skill where the search would not go anyway.
+    fn visit_link(&mut self, link: Entry, depth: usize) -> Result<()> {
+        let target = match self.tree.follow(link) {
+            Err(SourceError::Refused { .. }) => return Ok(()),
+            target => target?,
+        };
+        let is_elsewhere =
+            !target.path.is_empty() && !target.path.starts_with(&format!("{}/", self.start));
+        if target.kind == Kind::Folder
+            && is_elsewhere
+            && skill_md(&self.tree.entries(&target)?).is_some()
+        {
+            self.visit(target, depth)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn skill_md(entries: &[Entry]) -> Option<&Entry> {
+    let is_file = |entry: &&Entry| matches!(entry.kind, Kind::File { .. } | Kind::Link);
+    entries
+        .iter()
+        .filter(is_file)
+        .filter(|entry| is_skill_file(entry.name()))
+        .min_by_key(|entry| entry.name())
+}
+
+/// Drops the skills in an agent's folder that a lock beside it shows to be other people's.
+fn without_installed(
+    fetcher: &Fetcher,
+    tree: &Tree,
+    found: Vec<(Entry, Entry)>,
+) -> Result<Vec<(Entry, Entry)>> {
+    let mut installed = BTreeMap::new();
+    let mut own = Vec::new();
+    for (folder, skill_md) in found {
+        if let Some(end) = format!("/{}", folder.path).find("/.") {
+            let workspace = folder.path[..end.saturating_sub(1)].to_owned();
+            if !installed.contains_key(&workspace) {
+                installed.insert(workspace.clone(), locked_names(fetcher, tree, &workspace)?);
+            }
+            let name = normalize_name(folder.name()).unwrap_or_default();
+            if installed.get(&workspace).is_some_and(|names| names.contains(&name)) {
+                continue;
+            }
+        }
+        own.push((folder, skill_md));
+    }
+    Ok(own)
+}
+
+fn locked_names(fetcher: &Fetcher, tree: &Tree, workspace: &str) -> Result<BTreeSet<String>> {
+    #[derive(Deserialize)]
+    struct ForeignLock {
+        skills: BTreeMap<String, IgnoredAny>,
+    }
+    let read = |name| -> Result<Vec<u8>> {
+        let Ok(Some(file @ Entry { kind: Kind::File { .. }, .. })) =
+            tree.find(&join(workspace, name))
+        else {
+            return Ok(Vec::new());
+        };
+        tree.prefetch([&file])?;
+        tree.read(&file, ("skill-bytes", fetcher.limits.skill_bytes))
+    };
+    let ours = Lock::parse(&read(Lock::FILE_NAME)?).unwrap_or_default().packs.into_values();
+    let foreign = decode(&read(FOREIGN_LOCK)?)
+        .ok()
+        .and_then(|text| serde_json::from_str::<ForeignLock>(&text).ok());
+    let foreign = foreign.into_iter().flat_map(|lock| lock.skills.into_keys());
+    let ours = ours.flat_map(|pack| pack.skills).map(|skill| skill.name);
+    Ok(ours.chain(foreign.filter_map(|name| normalize_name(&name))).collect())
+}

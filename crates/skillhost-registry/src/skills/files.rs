@@ -1,0 +1,104 @@
+//! The files of one skill, with links followed and every path checked.
+
+use skillhost_format::{check_path, is_ignored};
+
+use super::discover::skill_md;
+use crate::error::Result;
+use crate::fetcher::within_limit;
+use crate::tree::{Entry, Kind, Tree, join};
+use crate::{Fetcher, SourceError};
+
+const MAX_NESTING: usize = 64;
+
+#[derive(Default)]
+pub(super) struct SkillTree {
+    /// The skill, for messages.
+    pub(super) name: String,
+    /// Each file's path in the skill, and the entry that holds its content.
+    pub(super) files: Vec<(String, Entry)>,
+}
+
+impl SkillTree {
+    pub(super) fn read(fetcher: &Fetcher, tree: &Tree, path: &str) -> Result<Self> {
+        let folder = tree.find(path)?.filter(|entry| entry.kind == Kind::Folder);
+        let entries = folder.as_ref().map(|folder| tree.entries(folder)).transpose()?;
+        let (Some(folder), Some(entries)) =
+            (folder, entries.filter(|entries| skill_md(entries).is_some()))
+        else {
+            return Err(SourceError::not_found(&tree.url, format!("skill at `{path}`")));
+        };
+        let skill = Self { name: format!("the skill `{path}` in {}", tree.url), files: Vec::new() };
+        let mut walk = Walk {
+            fetcher,
+            tree,
+            skill,
+            is_top: folder.path.is_empty(),
+            trail: vec![folder.path],
+            folders: 0,
+        };
+        walk.add(entries, "")?;
+        Ok(walk.skill)
+    }
+}
+
+struct Walk<'a> {
+    fetcher: &'a Fetcher,
+    tree: &'a Tree,
+    skill: SkillTree,
+    /// A skill at the top of its source stands beside the others, and does not hold them.
+    is_top: bool,
+    /// The folders being walked. A link back to one of them would never end.
+    trail: Vec<String>,
+    folders: usize,
+}
+
+impl Walk<'_> {
+    fn add(&mut self, entries: Vec<Entry>, prefix: &str) -> Result<()> {
+        for entry in entries.into_iter().filter(|entry| !is_ignored(entry.name())) {
+            let (path, written) = (join(prefix, entry.name()), entry.path.clone());
+            let refuse = |reason: &str| SourceError::refused(&self.tree.url, &written, reason);
+            if let Err(error) = check_path(&path) {
+                let message = error.to_string();
+                return Err(refuse(message.rsplit(": ").next().unwrap_or(&message)));
+            } else if cfg!(windows) && !windows_can_hold(entry.name()) {
+                return Err(refuse("Windows cannot hold that name"));
+            }
+            let entry = self.tree.follow(entry)?;
+            match entry.kind {
+                Kind::Unusable(reason) => return Err(refuse(reason)),
+                Kind::Folder => {
+                    let entries = self.tree.entries(&entry)?;
+                    if self.is_top && skill_md(&entries).is_some() {
+                        continue;
+                    } else if self.trail.contains(&entry.path) {
+                        return Err(refuse("it is a link that loops"));
+                    } else if self.trail.len() > MAX_NESTING {
+                        return Err(refuse("it is nested too deep"));
+                    }
+                    self.folders += 1;
+                    self.trail.push(entry.path);
+                    self.add(entries, &path)?;
+                    self.trail.pop();
+                }
+                _ => self.skill.files.push((path, entry)),
+            }
+            let count = self.skill.files.len().max(self.folders / 4) as u64;
+            within_limit(&self.skill.name, count, "skill-files", self.fetcher.limits.skill_files)?;
+        }
+        Ok(())
+    }
+}
+
+fn windows_can_hold(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let is_device = matches!(
+        stem.as_bytes(),
+        b"CON"
+            | b"PRN"
+            | b"AUX"
+            | b"NUL"
+            | [b'C', b'O', b'M', b'0'..=b'9']
+            | [b'L', b'P', b'T', b'0'..=b'9']
+    );
+    !is_device && !name.ends_with(['.', ' ']) && !name.contains(['<', '>', ':', '"', '|', '?', '*'])
+}
