@@ -1,1 +1,34 @@
 //! A host for agent skills: discover them, gate them and give them to a model.
+//!
+//! ```
+//! use skillhost::{Catalog, InlineSkill};
+//!
+//! let catalog = Catalog::builder()
+//!     .skill(InlineSkill::new("refunds", "Handles refunds.", "Check the order date first."))
+//!     .build()?;
+//! assert_eq!(catalog.get("refunds")?.document()?.body, "Check the order date first.");
+//! # Ok::<(), skillhost::Error>(())
+//! ```
+
+mod catalog;
+mod check;
+mod discovery;
+mod environment;
+mod error;
+#[cfg(feature = "registry")]
+mod packs;
+mod workspace;
+
+pub use catalog::{
+    Catalog, CatalogBuilder, Explanation, InlineSkill, Origin, Reason, Skill, State,
+};
+pub use check::{Checked, check};
+pub use discovery::Root;
+pub use environment::{Environment, UserDirs};
+pub use error::Error;
+#[cfg(feature = "registry")]
+pub use packs::*;
+/// Skills, manifests and locks as data.
+pub use skillhost_format as format;
+pub use skillhost_format::{Diagnostic, Hint, Limits, Profile, Severity};
+pub use workspace::Workspace;

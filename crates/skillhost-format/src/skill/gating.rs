@@ -9,7 +9,7 @@ use crate::{Diagnostic, Header, Limits, decode};
 pub const CODEX_POLICY_FILE: &str = "agents/openai.yaml";
 
 /// Something that a skill asks of the machine, under `metadata.openclaw`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Requirement {
     /// At least one of these programs is on `PATH`.

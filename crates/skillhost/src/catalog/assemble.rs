@@ -1,0 +1,230 @@
+//! From a builder to a catalog: gather the skills in order of precedence, then gate them.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use skillhost_format::{Diagnostic, Header, Limits, Manifest, Naming, Places, Profile};
+
+use super::builder::Added;
+use super::gate::{Gate, Probed};
+use super::skill::{Content, Descriptor};
+use super::{CatalogBuilder, Inner};
+use crate::discovery::{Found, Installed, Walker, extra_roots, project_roots};
+use crate::{
+    Catalog, Environment, Error, InlineSkill, Origin, Root, Skill, State, UserDirs, Workspace,
+};
+
+/// The manifests that a catalog obeys.
+pub(super) struct Settings {
+    pub(super) manifest: Manifest,
+    pub(super) user_config: Manifest,
+    pub(super) limits: Arc<Limits>,
+}
+
+pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
+    let user_config = crate::workspace::user_config(builder.user.as_ref())?;
+    let settings = Settings {
+        manifest: builder
+            .workspace
+            .as_ref()
+            .map(Workspace::manifest)
+            .transpose()?
+            .unwrap_or_default(),
+        limits: Arc::new(builder.limits.clone().unwrap_or_else(|| user_config.limits.clone())),
+        user_config,
+    };
+    let gate = gate(builder, &settings)?;
+    let mut gathered = Gathered::new(builder, &settings);
+    gathered.host(&builder.added)?;
+    gathered.on_disk(builder, &settings, &gate.environment)?;
+    let Gathered { mut descriptors, roots, mut inputs, walker, .. } = gathered;
+    let mut diagnostics = walker.diagnostics;
+    inputs.extend(walker.link_targets);
+
+    let own = descriptors.len();
+    descriptors.extend(
+        builder.pool.iter().flat_map(Catalog::skills).map(|skill| Arc::clone(&skill.descriptor)),
+    );
+    let inherited = builder.pool.iter().flat_map(Catalog::always);
+    let inherited =
+        inherited.filter(|name| gate.profiles.iter().all(|(_, profile)| profile.allows(name)));
+    let always = inherited.cloned().chain(
+        gate.profiles
+            .iter()
+            .flat_map(|(_, profile)| &profile.always)
+            .map(|name| skillhost_format::normalize_name(name).unwrap_or_else(|| name.clone())),
+    );
+    Ok(Catalog(Arc::new(Inner {
+        skills: judge(descriptors, own, &gate, &mut diagnostics),
+        always: always.collect(),
+        cache: builder.cache.clone().or_else(|| Some(builder.user.as_ref()?.cache.clone())),
+        limits: Arc::clone(&settings.limits),
+        pool: builder.pool.clone(),
+        fingerprint: OnceLock::new(),
+        diagnostics,
+        roots,
+        gate,
+        inputs,
+    })))
+}
+
+fn gate(builder: &CatalogBuilder, settings: &Settings) -> Result<Gate, Error> {
+    let Settings { manifest, user_config, .. } = settings;
+    let name = builder.profile_name.as_deref().unwrap_or("default");
+    let named = manifest.profiles.get(name).or_else(|| user_config.profiles.get(name));
+    if named.is_none() && name != "default" {
+        let known = manifest.profiles.keys().chain(user_config.profiles.keys()).cloned().collect();
+        return Err(Error::UnknownProfile { name: name.to_owned(), known });
+    }
+    let named = named.map(|profile: &Profile| (Some(name.to_owned()), profile.clone()));
+    Ok(Gate {
+        disabled: manifest.skills.disabled.iter().cloned().collect(),
+        disabled_by_user: user_config.skills.disabled.iter().cloned().collect(),
+        profiles: named
+            .into_iter()
+            .chain(builder.profiles.iter().map(|profile| (None, profile.clone())))
+            .collect(),
+        environment: builder.environment.clone().unwrap_or_else(Environment::current),
+    })
+}
+
+/// Sorts by name and gives each its verdict. Past the first `own`, skills are a pool's.
+fn judge(
+    descriptors: Vec<Arc<Descriptor>>,
+    own: usize,
+    gate: &Gate,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Skill> {
+    let mut probed = Probed::new();
+    let judged = descriptors.into_iter().enumerate().map(|(rank, descriptor)| {
+        let reason = gate.judge(&descriptor, &mut probed);
+        let state = match reason {
+            Some(_) => State::Hidden,
+            None if descriptor.header.manual => State::Manual,
+            None => State::Visible,
+        };
+        Skill { descriptor, state, reason, rank: rank.try_into().unwrap_or(u32::MAX) }
+    });
+    let mut skills: Vec<_> = judged.collect();
+    skills.sort_by(|a, b| a.name().cmp(b.name()));
+    for namesakes in skills.chunk_by_mut(|a, b| a.name() == b.name()) {
+        let mut usable = namesakes.iter_mut().filter(|skill| skill.is_usable());
+        let Some(winner) = usable.next() else { continue };
+        for loser in usable {
+            loser.state = State::Shadowed;
+            // Overriding a pool's skill is what extending it is for.
+            if (loser.rank as usize) < own {
+                let message = format!("`{}` is shadowed by {}", loser.name(), winner.whereabouts());
+                diagnostics.push(loser.about(Diagnostic::warning("shadowed", message)));
+            }
+        }
+    }
+    skills
+}
+
+/// The skills found so far, in order of precedence.
+struct Gathered<'a> {
+    descriptors: Vec<Arc<Descriptor>>,
+    roots: Vec<Root>,
+    inputs: Vec<PathBuf>,
+    walker: Walker<'a>,
+    limits: &'a Arc<Limits>,
+}
+
+impl<'a> Gathered<'a> {
+    fn new(builder: &CatalogBuilder, settings: &'a Settings) -> Self {
+        let mut walker = Walker::new(&settings.limits);
+        walker.confine_links = builder.confine_links;
+        Self {
+            descriptors: Vec::new(),
+            roots: Vec::new(),
+            inputs: Vec::new(),
+            walker,
+            limits: &settings.limits,
+        }
+    }
+
+    fn host(&mut self, added: &[Added]) -> Result<(), Error> {
+        for added in added {
+            match added {
+                Added::Inline(skill) => self.inline(skill)?,
+                Added::File(path) => {
+                    let Found { header, place, .. } = self.walker.file(path)?;
+                    self.inputs.push(place.path.clone());
+                    self.descriptors.push(
+                        Descriptor::new(header, Origin::Host, Content::Disk(place), self.limits)
+                            .into(),
+                    );
+                }
+                Added::Folder(root) => {
+                    fs_err::read_dir(&root.path)?;
+                    let first = self.descriptors.len();
+                    self.root(root.clone(), None);
+                    if !root.recursive {
+                        self.descriptors[first..].sort_by(|a, b| a.path().cmp(&b.path()));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn inline(&mut self, skill: &InlineSkill) -> Result<(), Error> {
+        let files = skill.files.clone()?;
+        let naming = skill.name.as_deref().map_or(Naming::Loose(""), Naming::Given);
+        let (mut header, warnings) =
+            Header::parse(files.skill_md().unwrap_or_default(), naming, self.limits)?;
+        let policy = files.get(skillhost_format::CODEX_POLICY_FILE);
+        let policy_warning =
+            policy.and_then(|file| header.apply_codex_policy(&file.bytes, self.limits));
+        self.walker.diagnostics.extend(warnings.into_iter().chain(policy_warning));
+        self.descriptors.push(
+            Descriptor::new(header, Origin::Host, Content::Memory(files.into()), self.limits)
+                .into(),
+        );
+        Ok(())
+    }
+
+    fn on_disk(
+        &mut self,
+        builder: &CatalogBuilder,
+        settings: &Settings,
+        environment: &Environment,
+    ) -> Result<(), Error> {
+        let workspace = builder.workspace.as_ref().map(Workspace::places);
+        let user = builder.user.as_ref().map(UserDirs::places);
+        for places in workspace.iter().chain(&user) {
+            self.inputs.extend([places.manifest(), places.lock(), places.receipts()]);
+        }
+        if let Some(places) = &workspace {
+            self.project(places, &settings.manifest, environment);
+        }
+        let extra = (workspace.iter().flat_map(|places| extra_roots(places, &settings.manifest)))
+            .chain(builder.roots.iter().map(|path| Root::new(path, Origin::Extra)))
+            .chain(user.iter().flat_map(|places| extra_roots(places, &settings.user_config)));
+        extra.for_each(|root| self.root(root, None));
+        if builder.home_skills {
+            self.project(user.as_ref().ok_or(Error::NoUser)?, &settings.user_config, environment);
+        }
+        Ok(())
+    }
+
+    fn project(&mut self, places: &Places, manifest: &Manifest, environment: &Environment) {
+        let installed = Installed::read(places, &mut self.walker.diagnostics);
+        for root in project_roots(places, manifest, environment) {
+            self.root(root, Some(&installed));
+        }
+    }
+
+    fn root(&mut self, mut root: Root, installed: Option<&Installed>) {
+        let found = self.walker.walk(&mut root).into_iter();
+        self.descriptors.extend(found.map(|Found { header, place, .. }| {
+            let pack = installed.and_then(|installed| installed.pack_of(&place.path));
+            let descriptor =
+                Descriptor::new(header, root.origin, Content::Disk(place), self.limits);
+            Arc::new(Descriptor { pack, is_parked: root.is_parked(), ..descriptor })
+        }));
+        self.inputs.push(root.path.clone());
+        self.roots.push(root);
+    }
+}

@@ -1,0 +1,145 @@
+//! What goes into a catalog.
+
+use std::path::PathBuf;
+
+use skillhost_format::{Limits, Profile};
+
+use crate::{Catalog, Environment, Error, InlineSkill, Origin, Root, UserDirs, Workspace};
+
+/// Says where skills come from and how they are gated. Nothing is read before [`Self::build`].
+///
+/// Of two skills with one name, the higher [`Origin`] wins, and then the one added first.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct CatalogBuilder {
+    pub(super) added: Vec<Added>,
+    pub(super) roots: Vec<PathBuf>,
+    pub(super) pool: Option<Catalog>,
+    pub(super) workspace: Option<Workspace>,
+    pub(crate) user: Option<UserDirs>,
+    pub(super) home_skills: bool,
+    pub(super) confine_links: bool,
+    pub(super) profile_name: Option<String>,
+    pub(super) profiles: Vec<Profile>,
+    pub(crate) environment: Option<Environment>,
+    pub(crate) limits: Option<Limits>,
+    pub(super) cache: Option<PathBuf>,
+}
+
+/// Something of the `host` origin.
+#[derive(Debug, Clone)]
+pub(super) enum Added {
+    Inline(InlineSkill),
+    File(PathBuf),
+    Folder(Root),
+}
+
+impl CatalogBuilder {
+    pub(super) fn extending(pool: &Catalog) -> Self {
+        Self {
+            environment: Some(pool.0.gate.environment.clone()),
+            limits: Some(Limits::clone(&pool.0.limits)),
+            pool: Some(pool.clone()),
+            ..Self::default()
+        }
+    }
+
+    /// Adds a workspace's skills, plugins and manifest, with its user and environment.
+    pub fn workspace(mut self, workspace: Workspace) -> Self {
+        self.user = self.user.or_else(|| workspace.user().cloned());
+        self.environment.get_or_insert_with(|| workspace.environment().clone());
+        self.workspace = Some(workspace);
+        self
+    }
+
+    /// Uses the user's config, plugins, approvals and cache.
+    pub fn user(mut self, user: UserDirs) -> Self {
+        self.user = Some(user);
+        self
+    }
+
+    /// Whether to search the user's home too. Off unless asked for; it needs [`Self::user`].
+    pub fn home_skills(mut self, search: bool) -> Self {
+        self.home_skills = search;
+        self
+    }
+
+    /// Adds a folder to search, with the `extra` origin.
+    pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.roots.push(folder.into());
+        self
+    }
+
+    /// Adds a skill given in code.
+    pub fn skill(mut self, skill: impl Into<InlineSkill>) -> Self {
+        self.added.push(Added::Inline(skill.into()));
+        self
+    }
+
+    /// Adds a skill from the text of a `SKILL.md`.
+    pub fn markdown(self, text: impl Into<String>) -> Self {
+        self.skill(InlineSkill::from_markdown(text))
+    }
+
+    /// Adds one file: a `SKILL.md` with the folder around it, or any other Markdown file alone.
+    pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.added.push(Added::File(path.into()));
+        self
+    }
+
+    /// Adds the Markdown files and skill folders directly in a folder, in file-name order.
+    pub fn folder(mut self, path: impl Into<PathBuf>) -> Self {
+        self.added.push(Added::Folder(Root { recursive: false, ..Root::new(path, Origin::Host) }));
+        self
+    }
+
+    /// Like [`Self::folder`], and also the skill folders at any depth.
+    pub fn folder_recursive(mut self, path: impl Into<PathBuf>) -> Self {
+        self.added.push(Added::Folder(Root::new(path, Origin::Host)));
+        self
+    }
+
+    /// Chooses a profile of the manifest, in place of `default`.
+    pub fn profile_named(mut self, name: impl Into<String>) -> Self {
+        self.profile_name = Some(name.into());
+        self
+    }
+
+    /// Applies a profile given in code, on top of any other.
+    pub fn profile(mut self, profile: Profile) -> Self {
+        self.profiles.push(profile);
+        self
+    }
+
+    /// Checks requirements against this environment, in place of the process's.
+    pub fn environment(mut self, environment: Environment) -> Self {
+        self.environment = Some(environment);
+        self
+    }
+
+    /// Sets the limits, in place of the user's or the defaults.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = Some(limits);
+        self
+    }
+
+    /// Whether to pass over links that lead out of the root they are in.
+    pub fn confine_links(mut self, confine: bool) -> Self {
+        self.confine_links = confine;
+        self
+    }
+
+    /// Keeps the search index here, in place of the user's cache. With neither, it is in memory.
+    pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.cache = Some(folder.into());
+        self
+    }
+
+    /// Discovers and gates the skills.
+    ///
+    /// A bad file in a folder becomes one of [`Catalog::diagnostics`]. A broken manifest, an
+    /// unknown profile, or a skill, file or folder added in code that cannot be read is an error.
+    pub fn build(&self) -> Result<Catalog, Error> {
+        super::assemble::catalog(self)
+    }
+}

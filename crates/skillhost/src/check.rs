@@ -1,0 +1,75 @@
+//! Lints the skills at a path, whatever the gate would say of them.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use skillhost_format::{
+    Diagnostic, Limits, Strictness, decode, invisible_characters, is_skill_file, lint,
+};
+
+use crate::catalog::OnDisk;
+use crate::discovery::{Root, Walker};
+use crate::{Error, Origin};
+
+/// What [`check`] found.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Checked {
+    /// How many skills could be read.
+    pub skills: usize,
+    /// The findings, by path and line.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Lints the skills at each path: a file, a skill's folder, or a folder with skills beneath it.
+pub fn check(paths: &[PathBuf], strictness: Strictness, limits: &Limits) -> Result<Checked, Error> {
+    let mut walker = Walker::new(limits);
+    let mut skills = Vec::new();
+    for path in paths {
+        if fs_err::metadata(path)?.is_dir() {
+            // The Markdown files beside a `SKILL.md` are its references.
+            let mut entries = fs_err::read_dir(path)?.flatten();
+            let loose = !entries.any(|entry| entry.file_name().to_str().is_some_and(is_skill_file));
+            skills.extend(walker.walk(&mut Root { loose, ..Root::new(path, Origin::Extra) }));
+        } else {
+            skills.extend(walker.file(path).map_err(|error| walker.diagnostics.push(error)));
+        }
+    }
+    let mut diagnostics = walker.diagnostics;
+    if let ([path], true) = (paths, skills.is_empty() && diagnostics.is_empty()) {
+        return Err(Error::NoSkill { path: path.clone() });
+    }
+    // Linting repeats what reading warned of, with the severity that was asked for.
+    diagnostics
+        .retain(|found| !skills.iter().any(|skill| found.path.as_ref() == Some(&skill.place.path)));
+    diagnostics.par_extend(
+        skills.par_iter().flat_map_iter(|skill| lint_on_disk(&skill.place, strictness, limits)),
+    );
+    diagnostics.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    Ok(Checked { skills: skills.len(), diagnostics })
+}
+
+fn lint_on_disk(skill: &OnDisk, strictness: Strictness, limits: &Limits) -> Vec<Diagnostic> {
+    let in_file = |findings: Vec<Diagnostic>, path: &Path| -> Vec<_> {
+        findings.into_iter().map(|finding| finding.in_file(path)).collect()
+    };
+    let try_lint = || {
+        let files = skill.files(limits)?;
+        let findings = lint(&skill.skill_md(limits)?, skill.naming(), &files, strictness, limits);
+        let mut findings = in_file(findings, &skill.path);
+        // A model reads the other files too.
+        for file in files.iter().filter(|file| !is_skill_file(file)) {
+            if let Some(bytes) = skill.read(file, limits)?
+                && let Ok(text) = decode(&bytes)
+            {
+                findings
+                    .extend(in_file(invisible_characters(&text), &skill.path.with_file_name(file)));
+            }
+        }
+        Ok(findings)
+    };
+    try_lint().unwrap_or_else(|error: Error| {
+        vec![Diagnostic::error("unreadable", error.to_string()).in_file(&skill.path)]
+    })
+}

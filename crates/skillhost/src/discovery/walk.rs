@@ -1,0 +1,259 @@
+//! Walks a root one level at a time: each level in parallel, and the results in order of precedence.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use skillhost_format::{Diagnostic, Limits, SKILL_FILE, is_ignored, is_loose_skill, is_skill_file};
+
+use super::read::{Found, read, unreadable};
+use super::roots::{Kind, Root};
+use crate::catalog::{OnDisk, Shape};
+
+/// Walks roots in turn, and remembers what it has seen, so that two ways to a skill count once.
+pub(crate) struct Walker<'a> {
+    limits: &'a Limits,
+    /// Whether links that lead out of their root are passed over.
+    pub(crate) confine_links: bool,
+    /// Links into this folder are passed over without a word.
+    pub(crate) foreign: Option<PathBuf>,
+    /// Where the links that were followed lead.
+    pub(crate) link_targets: Vec<PathBuf>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    seen: HashSet<OsString>,
+}
+
+/// A path as it was reached, and as it is with links resolved.
+struct Entry {
+    path: PathBuf,
+    real: PathBuf,
+}
+
+/// What one folder holds.
+#[derive(Default)]
+struct Visit {
+    skills: Vec<(PathBuf, Result<Found, Diagnostic>)>,
+    folders: Vec<Entry>,
+    link_targets: Vec<PathBuf>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Walker<'a> {
+    pub(crate) fn new(limits: &'a Limits) -> Self {
+        Self {
+            limits,
+            confine_links: false,
+            foreign: None,
+            link_targets: Vec::new(),
+            diagnostics: Vec::new(),
+            seen: HashSet::new(),
+        }
+    }
+
+    /// One file: a `SKILL.md` with its folder, or a loose skill.
+    pub(crate) fn file(&mut self, path: &Path) -> Result<Found, Diagnostic> {
+        let locate = || {
+            let path = std::path::absolute(path)?;
+            let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
+            Ok((fs::canonicalize(&path)?, fs::metadata(&path)?, folder, path))
+        };
+        let (real, metadata, folder, path) =
+            locate().map_err(|error: std::io::Error| unreadable(error).in_file(path))?;
+        let shape = if is_skill_file(file_name(&path)) { Shape::Folder } else { Shape::Loose };
+        self.seen.insert(real.clone().into());
+        let mut found = read(OnDisk::new(path, &real, &folder, shape), &metadata, self.limits)?;
+        self.diagnostics.append(&mut found.warnings);
+        Ok(found)
+    }
+
+    /// The skills beneath a root: the shallower first, then by path.
+    pub(crate) fn walk(&mut self, root: &mut Root) -> Vec<Found> {
+        let real = match fs::canonicalize(&root.path) {
+            Ok(real) => real,
+            Err(error) => {
+                let is_absent =
+                    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+                if root.kind == Kind::Named || !is_absent || root.path.is_symlink() {
+                    let message = format!("this root cannot be searched: {error}");
+                    self.diagnostics
+                        .push(Diagnostic::warning("bad-root", message).in_file(&root.path));
+                }
+                return Vec::new();
+            }
+        };
+        let mut found = Vec::new();
+        let mut level = vec![Entry { path: root.path.clone(), real: real.clone() }];
+        self.seen.insert(real.clone().into());
+        for depth in 0..=if root.recursive { self.limits.depth } else { 1 } {
+            let visitor = Visitor { walker: self, root, real_root: &real, is_top: depth == 0 };
+            // Starting the threads costs more than a few folders do.
+            let visits: Vec<_> = match level.len() {
+                0 => break,
+                1..128 => level.iter().map(|folder| visitor.visit(folder)).collect(),
+                _ => level.par_iter().map(|folder| visitor.visit(folder)).collect(),
+            };
+            level = self.gather(visits, &mut found);
+        }
+        if let Some(too_deep) = level.first().filter(|_| root.recursive) {
+            let message = format!(
+                "not searched: it is more than {} folders deep (limits.depth)",
+                self.limits.depth
+            );
+            self.diagnostics.push(Diagnostic::warning("limit", message).in_file(&too_deep.path));
+        }
+        // A later root may reach these in time.
+        for folder in level {
+            self.seen.remove(folder.real.as_os_str());
+        }
+        root.skills = found.len();
+        found
+    }
+
+    /// Keeps what is new in one level, and returns the next level.
+    fn gather(&mut self, visits: Vec<Visit>, found: &mut Vec<Found>) -> Vec<Entry> {
+        let mut next = Vec::new();
+        self.seen
+            .reserve(visits.iter().map(|visit| visit.skills.len() + visit.folders.len()).sum());
+        for visit in visits {
+            self.diagnostics.extend(visit.diagnostics);
+            self.link_targets.extend(visit.link_targets);
+            next.extend(
+                visit.folders.into_iter().filter(|f| self.seen.insert(f.real.clone().into())),
+            );
+            for (real, skill) in visit.skills {
+                match skill {
+                    _ if !self.seen.insert(real.into()) => {}
+                    Ok(mut skill) => {
+                        self.diagnostics.append(&mut skill.warnings);
+                        found.push(skill);
+                    }
+                    Err(error) => self.diagnostics.push(error),
+                }
+            }
+        }
+        next
+    }
+}
+
+struct Visitor<'a> {
+    walker: &'a Walker<'a>,
+    root: &'a Root,
+    real_root: &'a Path,
+    is_top: bool,
+}
+
+impl Visitor<'_> {
+    fn visit(&self, folder: &Entry) -> Visit {
+        let mut visit = Visit::default();
+        // Nearly every folder is a skill with its file spelled as usual, which saves listing it.
+        if !self.is_top
+            && let Ok(metadata) = fs::symlink_metadata(folder.path.join(SKILL_FILE))
+        {
+            self.skill(folder, SKILL_FILE.as_ref(), metadata, Shape::Folder, &mut visit);
+        } else if let Err(error) = self.list(folder, &mut visit) {
+            visit
+                .diagnostics
+                .push(unreadable(format!("cannot be searched: {error}")).in_file(&folder.path));
+        }
+        visit
+    }
+
+    fn list(&self, folder: &Entry, visit: &mut Visit) -> std::io::Result<()> {
+        let entries = fs::read_dir(&folder.path)?
+            .map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))));
+        let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let metadata = |name: &OsString| fs::symlink_metadata(folder.path.join(name));
+
+        let skill_md = entries.iter().find(|(name, _)| name.to_str().is_some_and(is_skill_file));
+        if let Some((name, _)) = skill_md {
+            let shape = if self.is_top {
+                Shape::Top { beside_loose: self.root.loose }
+            } else {
+                Shape::Folder
+            };
+            self.skill(folder, name.as_ref(), metadata(name)?, shape, visit);
+            if !self.is_top {
+                return Ok(());
+            }
+        }
+        for (name, kind) in &entries {
+            let text = name.to_string_lossy();
+            let entry = || Entry { path: folder.path.join(name), real: folder.real.join(name) };
+            if is_ignored(&text) || is_skill_file(&text) {
+                continue;
+            } else if kind.is_dir() {
+                visit.folders.push(entry());
+            } else if self.is_top && self.root.loose && is_loose_skill(&text) {
+                self.skill(folder, name.as_ref(), metadata(name)?, Shape::Loose, visit);
+            } else if kind.is_symlink()
+                && let Some((real, target)) = self.follow(&folder.path.join(name), visit)
+                && target.is_dir()
+                && !folder.real.starts_with(&real)
+            {
+                visit.folders.push(Entry { real, ..entry() });
+            }
+        }
+        Ok(())
+    }
+
+    fn skill(
+        &self,
+        folder: &Entry,
+        name: &Path,
+        metadata: Metadata,
+        shape: Shape,
+        visit: &mut Visit,
+    ) {
+        let path = folder.path.join(name);
+        let target = match metadata.is_symlink() {
+            true => self.follow(&path, visit),
+            false => Some((folder.real.join(name), metadata)),
+        };
+        let Some((real, metadata)) = target else { return };
+        // Or a clone could have any file of the user's put into a prompt.
+        if !is_skill_file(file_name(&real))
+            && self.root.stranger.as_ref().is_some_and(|workspace| !real.starts_with(workspace))
+        {
+            let message = "passed over: outside the workspace, only a file named SKILL.md counts";
+            visit.diagnostics.push(Diagnostic::warning("outside-workspace", message).in_file(path));
+            return;
+        }
+        let found =
+            read(OnDisk::new(path, &real, &folder.real, shape), &metadata, self.walker.limits);
+        visit.skills.push((real, found));
+    }
+
+    fn follow(&self, link: &Path, visit: &mut Visit) -> Option<(PathBuf, Metadata)> {
+        if let Some(foreign) = &self.walker.foreign
+            && fs::read_link(link).is_ok_and(|target| target.starts_with(foreign))
+        {
+            return None;
+        }
+        let warning = match fs::canonicalize(link).and_then(|real| Ok((fs::metadata(&real)?, real)))
+        {
+            Ok((_, real)) if self.walker.confine_links && !real.starts_with(self.real_root) => {
+                Diagnostic::warning(
+                    "link-leaves-root",
+                    "passed over: the link leads out of its root",
+                )
+            }
+            Ok((metadata, real)) => {
+                visit.link_targets.push(real.clone());
+                return Some((real, metadata));
+            }
+            Err(error) => {
+                Diagnostic::warning("dangling-link", format!("the link leads nowhere: {error}"))
+            }
+        };
+        visit.diagnostics.push(warning.in_file(link));
+        None
+    }
+}
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}

@@ -1,0 +1,88 @@
+//! What can go wrong in the host.
+
+use std::path::PathBuf;
+
+use skillhost_format::{Diagnostic, Hint, InvalidPath, ProjectFileError};
+
+use crate::Explanation;
+
+/// Any failure of the host. The message says what failed, and [`Hint::hint`] what to try.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// A file or folder cannot be read or written. The message names it.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+
+    /// A manifest is broken.
+    #[error("{}: {cause}", path.display())]
+    Manifest { path: PathBuf, cause: ProjectFileError },
+
+    /// A skill's text cannot be read.
+    #[error(transparent)]
+    Unreadable(#[from] Diagnostic),
+
+    /// No skill has this name, or none that the asker may know of.
+    #[error("there is no skill named `{name}`")]
+    UnknownSkill { name: String, nearest: Vec<String> },
+
+    /// The skill exists, but the gate keeps it from being used.
+    #[error("the skill `{name}` is {}", explanation.summary)]
+    Unavailable { name: String, explanation: Box<Explanation> },
+
+    /// No profile has this name.
+    #[error("there is no profile named `{name}`")]
+    UnknownProfile { name: String, known: Vec<String> },
+
+    /// A skill that must be in every prompt is missing or hidden.
+    #[error("`{name}` must always be in the prompt, but {cause}")]
+    Always { name: String, cause: Box<Error> },
+
+    /// The skill has no such file. A path that leads out of the skill is refused the same way.
+    #[error("the skill `{skill}` has no file `{path}`")]
+    UnknownFile { skill: String, path: String, nearest: Vec<String> },
+
+    /// A path that no skill can hold.
+    #[error(transparent)]
+    InvalidPath(#[from] InvalidPath),
+
+    /// A skill is past one of the [`Limits`](crate::Limits).
+    #[error("{what} is past the limit of {most} (limits.{key})")]
+    Limit { what: String, most: u64, key: &'static str },
+
+    /// A path given to [`check`](crate::check) holds no skill.
+    #[error("there is no skill in `{}`", path.display())]
+    NoSkill { path: PathBuf },
+
+    /// The user's folders are needed, and are unknown.
+    #[error("the user's home folder is unknown")]
+    NoUser,
+}
+
+impl Hint for Error {
+    fn hint(&self) -> Option<String> {
+        match self {
+            Self::Manifest { cause, .. } => cause.hint(),
+            Self::UnknownSkill { nearest, .. } => did_you_mean(nearest)
+                .or_else(|| Some("`skillhost list --all` shows every skill".into())),
+            Self::UnknownFile { nearest, .. } => did_you_mean(nearest),
+            Self::Unavailable { explanation, .. } => explanation.remedy.clone(),
+            Self::UnknownProfile { name, known } if known.is_empty() => {
+                Some(format!("add a `[profiles.{name}]` table to skillhost.toml"))
+            }
+            Self::UnknownProfile { known, .. } => {
+                Some(format!("the profiles are `{}`", known.join("`, `")))
+            }
+            Self::Always { cause, .. } => cause.hint(),
+            Self::Limit { .. } => Some("raise it under `[limits]` in your own config".into()),
+            Self::NoSkill { .. } => Some("`skillhost new NAME` starts one".into()),
+            Self::NoUser => Some("set HOME; in a program, call `Workspace::with_user`".into()),
+            Self::Io(_) | Self::Unreadable(_) | Self::InvalidPath(_) => None,
+        }
+    }
+}
+
+pub(crate) fn did_you_mean(nearest: &[String]) -> Option<String> {
+    (!nearest.is_empty()).then(|| format!("did you mean `{}`?", nearest.join("` or `")))
+}

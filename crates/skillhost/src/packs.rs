@@ -1,0 +1,1 @@
+//! Installing packs, and using them straight from the cache.
