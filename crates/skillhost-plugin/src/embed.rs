@@ -83,6 +83,8 @@ fn generate(folder: &Path) -> Result<(), Error> {
         fs::write(out.join(file), content)?;
         println!("cargo::rustc-env=SKILLHOST_PLUGIN_{name}={}", out.join(file).display());
     }
+    // `skillhost plugin check` looks for these files in the package.
+    println!("cargo::rustc-env=SKILLHOST_PLUGIN_SKILLS={}", folder.display());
     println!("cargo::rustc-env=SKILLHOST_PLUGIN_ENTRY={entry}");
     Ok(())
 }
