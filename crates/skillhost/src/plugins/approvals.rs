@@ -1,0 +1,101 @@
+//! The user's record of which code may run where. It lies in their own state, which no clone can write.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use skillhost_format::{Digest, decode};
+
+use super::PluginError;
+use crate::UserDirs;
+
+const VERSION: u32 = 1;
+
+/// Whether a plugin's code may run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Approval {
+    /// It is linked in, approved in code, or approved by the user as it is now.
+    Granted,
+    /// It was never approved here.
+    Missing,
+    /// It was approved here, but its file or its config has changed since.
+    Changed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub(super) id: String,
+    /// `None` is every workspace. The key must be there, so that losing it cannot widen an approval.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub(super) workspace: Option<String>,
+    pub(super) file: Digest,
+    /// A digest, since a config may hold a secret.
+    pub(super) config: Digest,
+    /// Each skill's revision then, to show what has changed since.
+    pub(super) skills: BTreeMap<String, String>,
+}
+
+impl Record {
+    pub(super) fn covers(&self, id: &str, workspace: Option<&str>) -> bool {
+        self.id == id && (self.workspace.is_none() || self.workspace.as_deref() == workspace)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    version: u32,
+    approvals: T,
+}
+
+pub(super) fn file(user: &UserDirs) -> PathBuf {
+    user.state.join("plugin-approvals.json")
+}
+
+pub(super) fn read(user: &UserDirs) -> Result<Vec<Record>, PluginError> {
+    let path = file(user);
+    let parse = || -> Result<_, Box<dyn std::error::Error>> {
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            bytes => bytes?,
+        };
+        let stored: Stored<serde_json::Value> = serde_json::from_str(&decode(&bytes)?)?;
+        if stored.version != VERSION {
+            return Err(format!(
+                "it has version {}, and this skillhost knows version {VERSION}",
+                stored.version
+            )
+            .into());
+        }
+        Ok(serde_json::from_value(stored.approvals)?)
+    };
+    parse().map_err(|cause| PluginError::Approvals { cause: cause.to_string(), path })
+}
+
+/// Changes the records under a lock, and replaces the file in one step.
+pub(super) fn edit(
+    user: &UserDirs,
+    change: impl FnOnce(&mut Vec<Record>),
+) -> Result<(), PluginError> {
+    fs_err::create_dir_all(&user.state)?;
+    let lock = fs_err::File::create(file(user).with_extension("lock"))?;
+    lock.file().lock()?;
+
+    let before = read(user)?;
+    let mut approvals = before.clone();
+    change(&mut approvals);
+    if approvals == before {
+        return Ok(());
+    }
+    let mut staged = tempfile::NamedTempFile::new_in(&user.state)?;
+    writeln!(
+        staged,
+        "{}",
+        serde_json::to_string_pretty(&Stored { version: VERSION, approvals })
+            .map_err(std::io::Error::from)?
+    )?;
+    staged.as_file().sync_all()?;
+    Ok(fs_err::rename(staged.into_temp_path(), file(user))?)
+}

@@ -1,0 +1,111 @@
+//! Plugin skills as real folders in the cache: `WORKSPACE/PLUGIN/SKILL/CONTENT/SKILL`.
+//!
+//! A folder is named for its content, so it never changes under a running script.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use skillhost_format::{Digest, SkillFiles, is_ignored};
+use walkdir::WalkDir;
+
+use crate::UserDirs;
+
+pub(crate) fn skills_cache(user: &UserDirs) -> PathBuf {
+    user.cache.join("plugin-skills-v1")
+}
+
+/// Each workspace has its own copies, so that hiding a skill in one can delete them.
+pub(super) fn of_workspace(user: &UserDirs, workspace_key: Option<&str>) -> PathBuf {
+    skills_cache(user).join(
+        workspace_key
+            .map_or_else(|| "global".into(), |key| short(Digest::of_bytes(key.as_bytes()))),
+    )
+}
+
+/// The folder that holds exactly `files`, written unless it is already there and undamaged.
+pub(super) fn write(plugin_folder: &Path, name: &str, files: &SkillFiles) -> io::Result<PathBuf> {
+    let versions = plugin_folder.join(name);
+    let version = versions.join(short(files.digest()));
+    let folder = version.join(name);
+    if holds(&folder, files) {
+        return Ok(folder);
+    }
+
+    fs_err::create_dir_all(&versions)?;
+    let lock = fs_err::File::create(versions.join(".lock"))?;
+    lock.file().lock()?;
+    if !holds(&folder, files) {
+        let staged = versions.join(".staged");
+        remove(&staged)?;
+        for (path, file) in files.iter() {
+            let target = staged.join(name).join(path);
+            fs_err::create_dir_all(target.parent().unwrap_or(&staged))?;
+            let mut written = fs_err::File::create_new(&target)?;
+            written.write_all(&file.bytes)?;
+            set_mode(&target, if file.executable { 0o555 } else { 0o444 })?;
+        }
+        set_folder_modes(&staged.join(name), 0o555)?;
+        remove(&version)?;
+        fs_err::rename(&staged, &version)?;
+    }
+    Ok(folder)
+}
+
+/// Deletes a tree, read-only or not. It need not exist.
+pub(super) fn remove(tree: &Path) -> io::Result<()> {
+    match set_folder_modes(tree, 0o755).and_then(|()| fs_err::remove_dir_all(tree)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+fn holds(folder: &Path, files: &SkillFiles) -> bool {
+    let is_intact = files.iter().all(|(path, file)| {
+        let path = folder.join(path);
+        path.symlink_metadata().is_ok_and(|found| {
+            found.is_file() && is_executable(&found).is_none_or(|bit| bit == file.executable)
+        }) && std::fs::read(path).is_ok_and(|bytes| bytes == file.bytes)
+    });
+    let counted = WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(|entry| !is_ignored(&entry.file_name().to_string_lossy()));
+    let expected = files.iter().filter(|(path, _)| !path.split('/').any(is_ignored));
+    is_intact
+        && counted.flatten().filter(|entry| !entry.file_type().is_dir()).count() == expected.count()
+}
+
+fn set_folder_modes(tree: &Path, mode: u32) -> io::Result<()> {
+    for entry in WalkDir::new(tree) {
+        let entry = entry?;
+        if entry.file_type().is_dir() {
+            set_mode(entry.path(), mode)?;
+        }
+    }
+    Ok(())
+}
+
+fn short(digest: Digest) -> String {
+    format!("{:.16}", digest.hex())
+}
+
+#[cfg(unix)]
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs_err::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = fs_err::metadata(path)?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    fs_err::set_permissions(path, permissions)
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &std::fs::Metadata) -> Option<bool> {
+    Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &std::fs::Metadata) -> Option<bool> {
+    None
+}

@@ -1,0 +1,210 @@
+//! The only code that runs a plugin's.
+
+#![allow(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::env::consts::DLL_SUFFIX;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use skillhost_format::{Digest, Limits};
+use skillhost_plugin::__private::{Entry, Registration, Sink, status};
+
+use super::{PluginError, binary};
+
+/// A plugin's code. Holding one means that it may run.
+#[derive(Debug, Clone)]
+pub(super) enum Code {
+    Linked(&'static Registration),
+    Dylib(Dylib),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Dylib {
+    pub(super) path: PathBuf,
+    /// Of the bytes that were checked and approved.
+    pub(super) sha256: Digest,
+    pub(super) entry: String,
+    /// Where private copies are kept; without it, they are temporary.
+    pub(super) copies: Option<PathBuf>,
+}
+
+/// What the process remembers of one plugin. A library is never unloaded: its threads and
+/// destructors would be left pointing at nothing.
+#[derive(Default)]
+struct Slot {
+    entry: Mutex<Option<Entry>>,
+    overdue: Mutex<Option<JoinHandle<()>>>,
+}
+
+static SLOTS: Mutex<BTreeMap<String, Arc<Slot>>> = Mutex::new(BTreeMap::new());
+
+/// A reply's bytes, or what the plugin did instead.
+type Answer = Result<Vec<u8>, String>;
+
+impl Code {
+    /// Makes one call, on a thread of its own so that the host can stop waiting.
+    pub(super) fn call(&self, request: Vec<u8>, max_bytes: u64, limits: &Limits) -> Answer {
+        let key = match self {
+            Self::Linked(plugin) => plugin.entry.to_owned(),
+            Self::Dylib(dylib) => dylib.sha256.hex(),
+        };
+        let slot = Arc::clone(lock(&SLOTS).entry(key).or_default());
+        if lock(&slot.overdue).as_ref().is_some_and(|call| !call.is_finished()) {
+            return Err("it still has not answered an earlier call".into());
+        }
+
+        let (sender, receiver) = mpsc::channel();
+        let mut reply = Reply { bytes: Some(Vec::new()), max_bytes, sender };
+        let (code, thread_slot, thread_limits) = (self.clone(), Arc::clone(&slot), limits.clone());
+        let call =
+            thread::Builder::new().name("plugin".into()).stack_size(8 << 20).spawn(move || {
+                let status = code.run(&thread_slot, &request, &mut reply, &thread_limits);
+                reply.finish(status);
+            });
+        let call = call.map_err(|error| format!("there is no thread to run it on: {error}"))?;
+        match receiver.recv_timeout(Duration::from_secs(limits.timeout_seconds)) {
+            Ok(answer) => answer,
+            Err(RecvTimeoutError::Disconnected) => Err("it panicked".into()),
+            Err(RecvTimeoutError::Timeout) => {
+                *lock(&slot.overdue) = Some(call);
+                Err(format!(
+                    "it did not answer within {} s (`limits.timeout-seconds`)",
+                    limits.timeout_seconds
+                ))
+            }
+        }
+    }
+
+    fn run(
+        &self,
+        slot: &Slot,
+        request: &[u8],
+        reply: &mut Reply,
+        limits: &Limits,
+    ) -> Result<i32, String> {
+        let dylib = match self {
+            Self::Dylib(dylib) => dylib,
+            Self::Linked(plugin) => {
+                let (status, bytes) = plugin.call(request);
+                reply.append(bytes.len(), || &bytes);
+                return Ok(status);
+            }
+        };
+        let mut loaded = lock(&slot.entry);
+        let entry = match *loaded {
+            Some(entry) => entry,
+            None => *loaded.insert(dylib.load(limits)?),
+        };
+        drop(loaded);
+        // SAFETY: the manifest promised this signature by its ABI number, and the library stays
+        // loaded. `request` and `reply` outlive the call, and `write` takes the sink for a `Reply`.
+        Ok(unsafe {
+            entry(request.as_ptr(), request.len(), write, std::ptr::from_mut(reply).cast())
+        })
+    }
+}
+
+impl Dylib {
+    fn load(&self, limits: &Limits) -> Result<Entry, String> {
+        let temporary;
+        let folder = match &self.copies {
+            Some(folder) => folder,
+            None => {
+                temporary = tempfile::tempdir().map_err(|error| error.to_string())?;
+                temporary.path()
+            }
+        };
+        let copy = self.private_copy(folder, limits).map_err(|error| error.to_string())?;
+        let refused = |error: libloading::Error| {
+            let detail = std::error::Error::source(&error)
+                .map_or_else(|| error.to_string(), ToString::to_string);
+            format!("the system cannot load it: {detail}")
+        };
+        // SAFETY: this runs the library's constructors, whose soundness no host can check. The user
+        // or the program approved exactly these bytes, and `binary` found them whole and built for here.
+        let library =
+            Box::leak(Box::new(unsafe { libloading::Library::new(&copy) }.map_err(refused)?));
+        // SAFETY: the ABI number in the manifest promises that the entry has this type.
+        Ok(*unsafe { library.get::<Entry>(self.entry.as_str()) }.map_err(refused)?)
+    }
+
+    /// Overwriting a loaded file crashes the process, and a file could change between its hashing
+    /// and its loading. A copy named by its hash has neither problem.
+    fn private_copy(&self, folder: &Path, limits: &Limits) -> Result<PathBuf, PluginError> {
+        let copy = folder.join(format!("{}{DLL_SUFFIX}", self.sha256.hex()));
+        if binary::read(&copy, limits).is_ok_and(|bytes| Digest::of_bytes(&bytes) == self.sha256) {
+            return Ok(copy);
+        }
+        let bytes = binary::read(&self.path, limits)?;
+        if Digest::of_bytes(&bytes) != self.sha256 {
+            return Err(PluginError::Unusable {
+                path: self.path.clone(),
+                cause: "it was replaced after it was approved".into(),
+            });
+        }
+        fs_err::create_dir_all(folder)?;
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(&bytes)?;
+        fs_err::rename(staged.into_temp_path(), &copy)?;
+        Ok(copy)
+    }
+}
+
+/// A reply as it arrives.
+struct Reply {
+    /// `None` once it has been refused.
+    bytes: Option<Vec<u8>>,
+    max_bytes: u64,
+    sender: Sender<Answer>,
+}
+
+impl Reply {
+    /// Looks at the bytes only if they fit, and otherwise fails the call without waiting for its end.
+    fn append<'a>(&mut self, length: usize, more: impl FnOnce() -> &'a [u8]) -> bool {
+        let Some(bytes) = &mut self.bytes else { return false };
+        let fits = bytes.len().saturating_add(length) as u64 <= self.max_bytes
+            && bytes.try_reserve(length).is_ok();
+        if fits {
+            bytes.extend_from_slice(more());
+        } else {
+            self.bytes = None;
+            self.send(Err("it answered with far too much (`limits.skill-bytes`)".into()));
+        }
+        fits
+    }
+
+    fn finish(mut self, status: Result<i32, String>) {
+        let Some(bytes) = self.bytes.take() else { return };
+        let message =
+            |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]).into_owned();
+        self.send(status.and_then(|status| match status {
+            status::OK => Ok(bytes),
+            status::FAILED => Err(format!("it failed: {}", message(&bytes))),
+            status::PANICKED => Err(format!("it panicked: {}", message(&bytes))),
+            status::UNKNOWN_CALL => Err("it does not know a call that its ABI requires".into()),
+            other => Err(format!("it answered with garbage: the status {other}")),
+        }));
+    }
+
+    fn send(&self, answer: Answer) {
+        // The caller may have stopped waiting.
+        self.sender.send(answer).ok();
+    }
+}
+
+unsafe extern "C" fn write(sink: Sink, bytes: *const u8, length: usize) -> bool {
+    // SAFETY: the ABI has the plugin pass back the sink of the running call, from that call's thread.
+    let reply = unsafe { &mut *sink.cast::<Reply>() };
+    // SAFETY: the ABI has the plugin pass `length` readable bytes, and the pointer is not null.
+    !bytes.is_null()
+        && reply.append(length, || unsafe { std::slice::from_raw_parts(bytes, length) })
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,171 @@
+//! What a plugin declares about itself, in bytes that can be read without running it.
+
+use std::collections::BTreeSet;
+
+use semver::Version;
+use skillhost_format::{CODEX_POLICY_FILE, Diagnostic, Header, Limits, Naming};
+use skillhost_plugin::__private::{ABI, MAGIC, Records};
+
+/// Room for some thousands of skills.
+pub(super) const MAX_BYTES: u64 = 16 << 20;
+
+#[derive(Debug)]
+pub(super) struct Manifest {
+    pub(super) abi: u32,
+    pub(super) id: String,
+    pub(super) version: Version,
+    pub(super) description: String,
+    pub(super) entry: String,
+    pub(super) aborts_on_panic: bool,
+    pub(super) skills: Vec<DeclaredSkill>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct DeclaredSkill {
+    /// What the plugin calls it in calls; its name comes from the header, as for any skill.
+    pub(super) folder: String,
+    pub(super) revision: String,
+    pub(super) computed: bool,
+    pub(super) files: Vec<String>,
+    header: Vec<u8>,
+    codex_policy: Option<Vec<u8>>,
+}
+
+impl Manifest {
+    /// Parses a whole section. The error is the cause.
+    pub(super) fn parse(section: &[u8]) -> Result<Self, String> {
+        let mut records = Records::new(section);
+        let abi = match records.next() {
+            Some(Ok((MAGIC, abi))) => {
+                text(abi)?.parse().map_err(|_| damaged("its ABI is not a number"))?
+            }
+            _ => return Err(damaged("it does not begin with an ABI number")),
+        };
+
+        let [mut id, mut version, mut description, mut entry] = [""; 4];
+        let (mut skills, mut computed, mut aborts_on_panic) = (Vec::new(), BTreeSet::new(), false);
+        for record in &mut records {
+            let (key, value) = record.map_err(damaged)?;
+            match (key, skills.last_mut()) {
+                ("id", _) => id = text(value)?,
+                ("version", _) => version = text(value)?,
+                // Every ABI keeps the keys above, so that a refusal can name the plugin.
+                _ if abi != ABI => {}
+                ("description", _) => description = text(value)?,
+                ("entry", _) => entry = text(value)?,
+                ("panic", _) => aborts_on_panic = value != b"unwind",
+                ("computed", _) => drop(computed.insert(text(value)?)),
+                ("skill", _) => {
+                    skills.push(DeclaredSkill { folder: text(value)?.into(), ..Default::default() })
+                }
+                ("revision", Some(skill)) => skill.revision = text(value)?.into(),
+                ("file" | "script", Some(skill)) => skill.files.push(text(value)?.into()),
+                ("header", Some(skill)) => skill.header = value.into(),
+                ("codex", Some(skill)) => skill.codex_policy = Some(value.into()),
+                _ => {}
+            }
+        }
+        skills
+            .iter_mut()
+            .for_each(|skill| skill.computed = computed.contains(skill.folder.as_str()));
+
+        if !is_id(id) {
+            return Err(damaged(format!(
+                "the id {:?} is not {ID_RULE}",
+                id.chars().take(80).collect::<String>()
+            )));
+        }
+        // A linker pads a section with zeros, and joins those of all the crates that it links.
+        let rest = records.rest();
+        if let Some(start) = rest.iter().position(|&byte| byte != 0) {
+            return Err(match rest[start..].starts_with(MAGIC.as_bytes()) {
+                true => format!(
+                    "it holds plugin `{id}` and another; a dylib takes one, so turn off its dependencies' skills"
+                ),
+                false => damaged("other bytes follow its end"),
+            });
+        }
+        let version =
+            version.parse().map_err(|error| damaged(format!("the version of `{id}`: {error}")))?;
+        Ok(Self {
+            abi,
+            id: id.into(),
+            version,
+            description: description.trim().into(),
+            entry: entry.into(),
+            aborts_on_panic,
+            skills,
+        })
+    }
+
+    /// The skills that can be listed, by name. Each of the others is a diagnostic.
+    pub(super) fn headers(
+        &self,
+        limits: &Limits,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<(usize, Header)> {
+        let (mut headers, mut names) = (Vec::new(), BTreeSet::new());
+        for (index, skill) in self.skills.iter().enumerate() {
+            let mut report = |finding: Diagnostic, file: &str| {
+                diagnostics.push(self.about_skill(finding, &skill.folder, file))
+            };
+            match Header::parse(&skill.header, Naming::Folder(&skill.folder), limits) {
+                Ok((header, _)) if !names.insert(header.name.clone()) => {
+                    report(
+                        Diagnostic::error(
+                            "plugin-skill-repeated",
+                            format!("another of its skills is named `{}`", header.name),
+                        ),
+                        "SKILL.md",
+                    );
+                }
+                Ok((mut header, warnings)) => {
+                    warnings.into_iter().for_each(|warning| report(warning, "SKILL.md"));
+                    if let Some(warning) = skill
+                        .codex_policy
+                        .as_ref()
+                        .and_then(|policy| header.apply_codex_policy(policy, limits))
+                    {
+                        report(warning, CODEX_POLICY_FILE);
+                    }
+                    headers.push((index, header));
+                }
+                Err(error) => report(error, "SKILL.md"),
+            }
+        }
+        headers.sort_by(|left, right| left.1.name.cmp(&right.1.name));
+        headers
+    }
+
+    /// Moves a finding's place into its message, since its path will be the dylib's.
+    pub(super) fn about_skill(
+        &self,
+        mut finding: Diagnostic,
+        folder: &str,
+        file: &str,
+    ) -> Diagnostic {
+        let line = finding.line.take().map(|line| format!(":{line}")).unwrap_or_default();
+        finding.message =
+            format!("plugin `{}`, {folder}/{file}{line}: {}", self.id, finding.message);
+        finding
+    }
+}
+
+pub(super) const ID_RULE: &str =
+    "1 to 64 of a-z, 0-9, `-` and `_`, starting with a letter or digit";
+
+/// An id becomes a file name, a TOML key and a word of a command.
+pub(super) fn is_id(id: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    id.len() <= 64
+        && id.starts_with(is_plain)
+        && id.chars().all(|c| is_plain(c) || c == '-' || c == '_')
+}
+
+fn text(value: &[u8]) -> Result<&str, String> {
+    std::str::from_utf8(value).map_err(|_| damaged("a value is not UTF-8"))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("its plugin manifest is damaged: {cause}")
+}

@@ -1,0 +1,93 @@
+//! Plugins: found by reading their files, run only once approved, and loaded only when needed.
+//!
+//! Nothing here decides who sees a skill; the gate does, from what [`discover`] reports.
+
+#![allow(dead_code, reason = "management is not here yet")]
+
+mod approvals;
+mod binary;
+mod discover;
+mod error;
+mod folders;
+mod loader;
+mod manifest;
+mod protocol;
+mod skill;
+mod wanted;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use skillhost_format::{Limits, PluginTable};
+
+pub use approvals::Approval;
+pub use discover::PluginLocation;
+pub(crate) use discover::{Plugin, discover};
+pub use error::PluginError;
+pub(crate) use folders::skills_cache;
+pub(crate) use skill::PluginSkill;
+
+use crate::UserDirs;
+
+/// Where to look for plugins, and what has been said about them.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub(crate) workspace: Option<&'a Path>,
+    pub(crate) user: Option<&'a UserDirs>,
+    pub(crate) tables: &'a BTreeMap<String, PluginTable>,
+    /// Dylibs added in code.
+    pub(crate) files: &'a [PathBuf],
+    /// Ids approved in code. An id never approves a file in the workspace, where a stranger's clone
+    /// could claim it.
+    pub(crate) approved: &'a [String],
+    pub(crate) limits: &'a Limits,
+}
+
+/// The folders and files whose change can change what [`discover`] reports.
+pub(crate) fn watched_paths(scope: &Scope) -> Vec<PathBuf> {
+    let user = scope.user.into_iter().flat_map(|user| [user_folder(user), approvals::file(user)]);
+    scope
+        .workspace
+        .map(workspace_folder)
+        .into_iter()
+        .chain(user)
+        .chain(scope.files.iter().cloned())
+        .collect()
+}
+
+fn workspace_folder(workspace: &Path) -> PathBuf {
+    workspace.join(".skillhost").join("plugins")
+}
+
+fn user_folder(user: &UserDirs) -> PathBuf {
+    user.state.join("plugins")
+}
+
+/// One spelling for a workspace, however it was reached.
+fn workspace_key(workspace: &Path) -> String {
+    workspace.canonicalize().as_deref().unwrap_or(workspace).to_string_lossy().into_owned()
+}
+
+/// Untrusted text as one word of a command that the user is told to type.
+fn quoted(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or_default().into_owned()
+}
+
+/// Lays one manifest's `[plugins]` over another's, key by key. A `config` is replaced whole, so that
+/// a clone's settings are never mixed with the user's secrets.
+pub(crate) fn overlay(
+    tables: &mut BTreeMap<String, PluginTable>,
+    over: &BTreeMap<String, PluginTable>,
+) {
+    for (id, over) in over {
+        let (table, over) = (tables.entry(id.clone()).or_default(), over.clone());
+        table.expose = over.expose.or(table.expose.take());
+        table.version = over.version.or(table.version.take());
+        if !over.config.is_empty() {
+            table.config = over.config;
+        }
+        if over.source.is_some() {
+            (table.source, table.sha256) = (over.source, over.sha256);
+        }
+    }
+}

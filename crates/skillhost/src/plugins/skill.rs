@@ -1,0 +1,97 @@
+//! One skill of a plugin: listed from the manifest, and loaded on first use.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use skillhost_format::{Digest, Header, Limits, SkillFiles};
+
+use super::loader::Code;
+use super::manifest::{DeclaredSkill, Manifest};
+use super::protocol::{self, Config, Load};
+use super::{PluginError, folders};
+
+/// What the skills of one plugin share.
+#[derive(Debug)]
+pub(super) struct Provider {
+    pub(super) manifest: Manifest,
+    /// `None` unless it is approved, so that no slip elsewhere can run it.
+    pub(super) code: Option<Code>,
+    pub(super) workspace: Option<PathBuf>,
+    pub(super) config: Config,
+    /// Where this workspace's copies of plugin skills go.
+    pub(super) folders: Option<PathBuf>,
+    pub(super) limits: Limits,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct PluginSkill(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    provider: Arc<Provider>,
+    index: usize,
+    header: Header,
+    files: OnceLock<Arc<SkillFiles>>,
+    fingerprint: OnceLock<String>,
+}
+
+impl PluginSkill {
+    pub(super) fn new(provider: &Arc<Provider>, index: usize, header: Header) -> Self {
+        let provider = Arc::clone(provider);
+        Self(Arc::new(Shared {
+            provider,
+            index,
+            header,
+            files: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }))
+    }
+
+    pub(crate) fn header(&self) -> &Header {
+        &self.0.header
+    }
+
+    pub(super) fn declared(&self) -> &DeclaredSkill {
+        &self.0.provider.manifest.skills[self.0.index]
+    }
+
+    /// Changes when the content does. For a computed skill, finding out means loading it.
+    pub(crate) fn fingerprint(&self) -> &str {
+        self.0.fingerprint.get_or_init(|| match &self.0.provider.code {
+            _ if self.declared().computed => {
+                self.files().map(|files| files.digest().hex()).unwrap_or_default()
+            }
+            Some(Code::Dylib(dylib)) => dylib.sha256.hex(),
+            _ => Digest::of_bytes(format!("{:?}", self.declared()).as_bytes()).hex(),
+        })
+    }
+
+    /// The skill's files. The first use of any of a plugin's skills loads its dylib.
+    pub(crate) fn files(&self) -> Result<Arc<SkillFiles>, PluginError> {
+        if let Some(files) = self.0.files.get() {
+            return Ok(Arc::clone(files));
+        }
+        let files = self.load().map_err(|cause| PluginError::Faulty {
+            id: self.0.provider.manifest.id.clone(),
+            skill: self.header().name.clone(),
+            cause,
+        })?;
+        Ok(Arc::clone(self.0.files.get_or_init(|| Arc::new(files))))
+    }
+
+    /// The files as a read-only folder in the cache, if there is a cache.
+    pub(crate) fn folder(&self) -> Result<Option<PathBuf>, PluginError> {
+        let Provider { folders, manifest, .. } = &*self.0.provider;
+        let Some(folders) = folders else { return Ok(None) };
+        Ok(Some(folders::write(&folders.join(&manifest.id), &self.header().name, &*self.files()?)?))
+    }
+
+    fn load(&self) -> Result<SkillFiles, String> {
+        let Provider { manifest, code, workspace, config, limits, .. } = &*self.0.provider;
+        let code = code.as_ref().ok_or("it is not approved")?;
+        protocol::check_registered(code, manifest, limits)?;
+        let folder = &self.declared().folder;
+        Load { folder, name: &self.header().name, workspace: workspace.as_deref(), config }
+            .call(code, limits)
+    }
+}
