@@ -83,6 +83,8 @@ fn generate(folder: &Path) -> Result<(), Error> {
         fs::write(out.join(file), content)?;
         println!("cargo::rustc-env=SKILLHOST_PLUGIN_{name}={}", out.join(file).display());
     }
+    // `inventory` names a system that most compilers do not know, and no `allow` in a macro hides that.
+    println!("cargo::rustc-check-cfg=cfg(target_os, values(\"qnx\"))");
     // `skillhost plugin check` looks for these files in the package.
     println!("cargo::rustc-env=SKILLHOST_PLUGIN_SKILLS={}", folder.display());
     println!("cargo::rustc-env=SKILLHOST_PLUGIN_ENTRY={entry}");

@@ -20,8 +20,6 @@ use crate::entry::Folder;
 #[macro_export]
 macro_rules! plugin {
     ($($folder:literal => $compute:expr),* $(,)?) => {
-        // `inventory` names systems that some compilers do not know.
-        #[allow(unexpected_cfgs)]
         const _: () = {
             use $crate::__private as __sdk;
 
