@@ -173,6 +173,19 @@ impl Remote {
         Ok(())
     }
 
+    /// Whether a branch or a tag leads to the commit, so that the server will keep it.
+    pub(crate) fn reaches(&self, commit: Oid) -> Result<bool> {
+        let refs = self.refs()?;
+        if refs.tips().any(|tip| tip == commit) {
+            return Ok(true);
+        } else if !self.is_local() && refs.tips().next().is_some() {
+            self.objects()?;
+            self.fetch_first([Want::History { blobs: false }])?;
+        }
+        let repository = self.repository()?;
+        Ok(refs.tips().any(|tip| repository.graph_descendant_of(tip, commit).unwrap_or(false)))
+    }
+
     /// Runs `read`; if the cached objects turn out damaged, drops them and runs it once more.
     pub(crate) fn healing<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
         match read() {

@@ -1,17 +1,21 @@
 //! Registries: git repositories that list packs, with one file for each and one line per version.
 
+mod check;
 mod owners;
 mod release;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::Path;
 use std::time::SystemTime;
 
+use git2::Oid;
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 use serde::Deserialize;
 use skillhost_format::{Pin, decode, normalize_name};
 
+pub use self::check::RegistryReport;
 pub(crate) use self::release::{Location, SCHEMA};
 pub use self::release::{Release, ReleasedSkill};
 use crate::cache::Bucket;
@@ -72,6 +76,17 @@ impl Fetcher {
             url: remote.url.clone(),
             files: Files::Commit(remote, commit),
         })
+    }
+
+    /// The registry at `url`, read from a clone of it.
+    pub(crate) fn registry_in_clone(
+        &self,
+        url: &str,
+        clone: &Path,
+        commit: Oid,
+    ) -> Result<Registry> {
+        let files = Files::Commit(self.remote(&clone.to_string_lossy())?, commit.to_string());
+        Ok(Registry { fetcher: self.clone(), url: url.to_owned(), files })
     }
 
     fn newest_commit(&self, remote: &Remote) -> Result<String> {
@@ -156,6 +171,15 @@ impl Registry {
             }
             Files::Tree(tree) => read(tree),
         }
+    }
+
+    /// A pack's file as it stands, lines that this version cannot read included.
+    pub(crate) fn pack_text(&self, pack: &str) -> Result<String> {
+        self.with_tree(|tree| {
+            let Some(file) = tree.find(&pack_file(pack))? else { return Ok(String::new()) };
+            tree.prefetch([&file])?;
+            self.read_text(tree, &file)
+        })
     }
 
     /// Boils each pack's releases down to one value, so that the index is never in memory whole.

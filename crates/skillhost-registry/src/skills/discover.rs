@@ -19,6 +19,8 @@ const FOREIGN_LOCK: &str = "skills-lock.json";
 pub(crate) struct Discovered {
     /// Sorted by name, one of each.
     pub(crate) skills: Vec<Listed>,
+    /// Those that lost to another of the same name.
+    pub(crate) shadowed: Vec<Listed>,
     /// The path of each `SKILL.md` that cannot be read, and why.
     pub(crate) unreadable: Vec<(String, String)>,
 }
@@ -93,7 +95,12 @@ pub(crate) fn discover(
         match header {
             Ok((Header { name, description, internal, .. }, _)) => {
                 let path = if folder.path.is_empty() { "." } else { &folder.path }.to_owned();
-                by_name.entry(name.clone()).or_insert(Listed { name, path, description, internal });
+                let skill = Listed { name, path, description, internal };
+                if by_name.contains_key(&skill.name) {
+                    discovered.shadowed.push(skill);
+                } else {
+                    by_name.insert(skill.name.clone(), skill);
+                }
             }
             Err(cause) => discovered.unreadable.push((skill_md.path.clone(), cause)),
         }

@@ -11,6 +11,7 @@ use semver::Version;
 use skillhost_format::{Pin, VersionRange, normalize_name};
 
 pub(crate) use self::address::{check_git_url, is_path, names_a_file};
+pub(crate) use self::tags::split as split_tag;
 use crate::error::Result;
 
 /// Where skills come from, as a user types it.

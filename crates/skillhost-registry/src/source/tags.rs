@@ -17,7 +17,7 @@ pub(super) fn version(text: &str) -> Option<Version> {
 }
 
 /// A tag's version, and the name before it, as in `name@1.2.3` and `name-v1.2.3`.
-pub(super) fn split(tag: &str) -> Option<(Option<String>, Version)> {
+pub(crate) fn split(tag: &str) -> Option<(Option<String>, Version)> {
     if let Some(version) = version(tag) {
         return Some((None, version));
     }

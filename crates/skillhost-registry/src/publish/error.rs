@@ -1,0 +1,80 @@
+use std::path::PathBuf;
+
+use semver::Version;
+use skillhost_format::{Diagnostic, Hint};
+
+use crate::SourceError;
+
+/// A registry was not changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum PublishError {
+    /// The manifest describes no pack that can be published.
+    #[error("{}: {problem}", .manifest.display())]
+    Manifest { manifest: PathBuf, problem: String },
+    /// The pack is not in a git repository with a commit.
+    #[error("{} is not in a git repository with a commit: {cause}", .folder.display())]
+    NoRepository { folder: PathBuf, cause: String },
+    /// The pack's folder differs from its last commit.
+    #[error("there is uncommitted work: {}", .paths.join(", "))]
+    Uncommitted { paths: Vec<String> },
+    /// Others could not fetch the commit.
+    #[error("commit {commit} is not pushed to {}", .url.as_deref().unwrap_or("any remote"))]
+    Unpushed { commit: String, url: Option<String> },
+    /// A skill has errors.
+    #[error("the pack has errors:{}", .diagnostics.iter().map(|error| format!("\n  {error}")).collect::<String>())]
+    Lint { diagnostics: Vec<Diagnostic> },
+    /// Published versions never change.
+    #[error("{name} {version} already exists in {registry}")]
+    Exists { name: String, version: Version, registry: String },
+    /// `add NAME` would stop meaning what it means now.
+    #[error("the pack `{pack}` would be named like a skill of the pack `{owner}`")]
+    NameClash { pack: String, owner: String },
+    /// The built-in registry is part of the program.
+    #[error("the built-in `community` registry cannot be written to")]
+    BuiltIn,
+    /// The folder holds a registry already.
+    #[error("{} is a registry already", .folder.display())]
+    AlreadyRegistry { folder: PathBuf },
+    /// Reading or pushing failed.
+    #[error(transparent)]
+    Source(#[from] SourceError),
+}
+
+impl From<std::io::Error> for PublishError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Source(error.into())
+    }
+}
+
+impl Hint for PublishError {
+    fn hint(&self) -> Option<String> {
+        let fixed = match self {
+            Self::Manifest { .. } => {
+                "a pack needs a [pack] table with `name` and `version`, and at least one committed skill"
+            }
+            Self::NoRepository { .. } | Self::Uncommitted { .. } => {
+                "commit the pack, push it, and publish again"
+            }
+            Self::Unpushed { url: Some(_), .. } => "run `git push`, and publish again",
+            Self::Unpushed { .. } => {
+                "push it to a remote, or keep the files in the registry with `--embed`"
+            }
+            Self::Lint { .. } => "`skillhost check` shows each in its file",
+            Self::Exists { .. } => {
+                "raise `version` under [pack]; `skillhost yank` withdraws a bad version"
+            }
+            Self::NameClash { .. } => "rename your pack, or your skill of that name",
+            Self::BuiltIn => {
+                "give `--registry` a git URL; `skillhost registry init` makes a registry"
+            }
+            Self::AlreadyRegistry { .. } => "`skillhost registry check` validates it",
+            Self::Source(SourceError::Git { message, .. }) if message.contains("rejected") => {
+                "if the registry takes pull requests, push to a branch with `--branch NAME`"
+            }
+            Self::Source(error) => return error.hint(),
+        };
+        Some(fixed.to_owned())
+    }
+}

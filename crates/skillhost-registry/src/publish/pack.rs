@@ -1,0 +1,173 @@
+//! Which skills a pack is made of, taken from its commit and never from the work tree.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobMatcher};
+use skillhost_format::{
+    Diagnostic, Manifest, Naming, PackTable, Strictness, is_skill_file, lint, normalize_name,
+};
+
+use super::checkout::Checkout;
+use super::edit::{Change, Content};
+use super::{PublishError, Result};
+use crate::index::{Location, SCHEMA};
+use crate::skills::discover;
+use crate::tree::{Tree, join};
+use crate::{Fetcher, Listed, Release, ReleasedSkill, Stored, Wanted};
+
+pub(super) const MANIFEST: &str = "skillhost.toml";
+
+pub(super) struct Pack {
+    pub(super) table: PackTable,
+    skills: Vec<(Listed, Stored)>,
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+pub(super) fn read_table(folder: &Path) -> Result<PackTable> {
+    let manifest = folder.join(MANIFEST);
+    let invalid = |problem: String| PublishError::Manifest { manifest: manifest.clone(), problem };
+    let bytes = std::fs::read(&manifest).map_err(|error| invalid(error.to_string()))?;
+    let table = Manifest::parse(&bytes).map_err(|error| invalid(error.to_string()))?.pack;
+    let table = table.ok_or_else(|| invalid("it has no [pack] table".to_owned()))?;
+    match normalize_name(&table.name) {
+        Some(name) if name == table.name => Ok(table),
+        name => Err(invalid(format!(
+            "write the pack's name {:?} as {:?}",
+            table.name,
+            name.as_deref().unwrap_or("a-name")
+        ))),
+    }
+}
+
+impl Pack {
+    pub(super) fn gather(fetcher: &Fetcher, checkout: &Checkout, table: PackTable) -> Result<Self> {
+        let (listed, mut findings) = select(fetcher, checkout, &table)?;
+        let wanted: Vec<_> = listed.iter().map(|skill| Wanted::new(&skill.path, None)).collect();
+        let skills: Vec<_> =
+            listed.into_iter().zip(fetcher.fetch(&checkout.pin(), &wanted)?).collect();
+        for (skill, stored) in &skills {
+            let paths: Vec<_> = stored.files.iter().map(|file| file.path.clone()).collect();
+            let Some(file) = paths.iter().find(|path| is_skill_file(path)) else { continue };
+            let folder = skill
+                .path
+                .rsplit('/')
+                .next()
+                .filter(|folder| *folder != ".")
+                .unwrap_or(&table.name);
+            let bytes = fs_err::read(stored.folder.join(file))?;
+            let found =
+                lint(&bytes, Naming::Folder(folder), &paths, Strictness::Lenient, &fetcher.limits);
+            findings.extend(
+                found.into_iter().map(|finding| finding.in_file(Path::new(&skill.path).join(file))),
+            );
+        }
+        let (errors, warnings): (Vec<_>, _) = findings.into_iter().partition(Diagnostic::is_error);
+        if errors.is_empty() {
+            Ok(Self { table, skills, warnings })
+        } else {
+            Err(PublishError::Lint { diagnostics: errors })
+        }
+    }
+
+    pub(super) fn release(&self, source: Location) -> Release {
+        let skills = self.skills.iter().map(|(skill, stored)| ReleasedSkill {
+            name: skill.name.clone(),
+            path: if matches!(source, Location::Dir { .. }) { &skill.name } else { &skill.path }
+                .clone(),
+            digest: stored.digest,
+            description: Some(skill.description.clone()).filter(|text| !text.is_empty()),
+        });
+        let PackTable { name, version, summary, license, requires, .. } = self.table.clone();
+        Release {
+            schema: SCHEMA,
+            name,
+            version,
+            summary,
+            license,
+            skills: skills.collect(),
+            source,
+            requires,
+            yanked: false,
+        }
+    }
+
+    /// The release with its files kept in the registry, and those files.
+    pub(super) fn embedded(&self, date: Option<String>) -> (Release, Vec<Change>) {
+        let dir = format!("files/{}/{}", self.table.name, self.table.version);
+        let files = self.skills.iter().flat_map(|(skill, stored)| {
+            stored.files.iter().map(|file| Change {
+                path: format!("{dir}/{}/{}", skill.name, file.path),
+                content: Content::File(stored.folder.join(&file.path)),
+                executable: file.executable,
+            })
+        });
+        let files = files.collect();
+        (self.release(Location::Dir { dir, date }), files)
+    }
+}
+
+/// The pack's skills, and an error for each that cannot be read or shares its name.
+fn select(
+    fetcher: &Fetcher,
+    checkout: &Checkout,
+    table: &PackTable,
+) -> Result<(Vec<Listed>, Vec<Diagnostic>)> {
+    let manifest = checkout.top.join(&checkout.prefix).join(MANIFEST);
+    let invalid = |problem| PublishError::Manifest { manifest: manifest.clone(), problem };
+    let tree =
+        Tree::of_commit(&fetcher.remote(checkout.pin().location())?, &checkout.commit.to_string())?;
+    let found = discover(fetcher, &tree, &checkout.prefix, &table.name, false)?;
+    let globs = table
+        .skills
+        .iter()
+        .flatten()
+        .map(|pattern| glob(pattern).map_err(|error| invalid(error.to_string())));
+    let globs = globs.collect::<Result<Vec<_>>>()?;
+
+    let mut unused: Vec<_> = globs.iter().map(GlobMatcher::glob).collect();
+    let mut is_ours = |folder: &str| {
+        let inner = folder
+            .strip_prefix(&join(&checkout.prefix, ""))
+            .unwrap_or(if folder == checkout.prefix { "." } else { folder });
+        let folders =
+            || Path::new(inner).ancestors().filter(|folder| !folder.as_os_str().is_empty());
+        if table.skills.is_none() {
+            let here = checkout.top.join(&checkout.prefix);
+            return inner == "." || !folders().any(|folder| read_table(&here.join(folder)).is_ok());
+        }
+        let matching: Vec<_> =
+            globs.iter().filter(|glob| folders().any(|folder| glob.is_match(folder))).collect();
+        unused.retain(|unused| matching.iter().all(|glob| glob.glob() != *unused));
+        !matching.is_empty()
+    };
+
+    let (mut by_name, mut errors) = (BTreeMap::new(), Vec::new());
+    for (file, cause) in found.unreadable {
+        if is_ours(file.rsplit_once('/').map_or(".", |(folder, _)| folder)) {
+            errors.push(Diagnostic::error("unreadable", cause).in_file(file));
+        }
+    }
+    for skill in found.skills.into_iter().chain(found.shadowed).filter(|skill| is_ours(&skill.path))
+    {
+        let path = skill.path.clone();
+        if let Some(other) = by_name.insert(skill.name.clone(), skill) {
+            let message =
+                format!("`{}` is also the name of the skill in {}", other.name, other.path);
+            errors.push(Diagnostic::error("duplicate-name", message).in_file(path));
+        }
+    }
+    if let Some(glob) = unused.first() {
+        return Err(invalid(format!("`{glob}` in `skills` matches no skill's folder")));
+    } else if by_name.is_empty() && errors.is_empty() && table.requires.is_empty() {
+        return Err(invalid("the pack has no skills".to_owned()));
+    }
+    Ok((by_name.into_values().collect(), errors))
+}
+
+fn glob(pattern: &str) -> std::result::Result<GlobMatcher, globset::Error> {
+    let pattern =
+        pattern.trim_start_matches("./").trim_end_matches("/SKILL.md").trim_end_matches('/');
+    let pattern = if pattern.is_empty() { "." } else { pattern };
+    Ok(GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher())
+}

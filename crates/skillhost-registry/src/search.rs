@@ -1,0 +1,206 @@
+//! Looking for skills to install, in registries and on skills.sh.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use skillhost_format::{Diagnostic, decode, normalize_name};
+use url::Url;
+
+use crate::error::Result;
+use crate::{Fetcher, Release, Source, SourceError};
+
+const SKILLS_SH: &str = "skills.sh";
+const MAX_ANSWER_BYTES: u64 = 4 << 20;
+/// The registries' hits should not wait long for a site that is down.
+const SKILLS_SH_TIMEOUT_SECONDS: u64 = 5;
+
+/// A pack or a skill that matches a query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its normalised name.
+    pub name: String,
+    /// The name of the registry that lists it, or `skills.sh`.
+    pub registry: String,
+    /// The pack that it is or belongs to; on skills.sh, its repository or site.
+    pub pack: String,
+    /// The pack's newest version. skills.sh knows none.
+    pub version: Option<semver::Version>,
+    /// The skill's description or the pack's summary, where the registry has it.
+    pub description: Option<String>,
+    /// How often skills.sh has seen it installed.
+    pub installs: Option<u64>,
+    /// The command that installs it, safe to paste into a shell.
+    pub command: String,
+}
+
+/// What a search found.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct SearchResults {
+    /// Each registry's hits in turn, best first, and then those of skills.sh.
+    pub hits: Vec<Hit>,
+    /// A warning for each place that could not be searched.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Fetcher {
+    /// Searches `registries`, given by name and URL, and skills.sh, for up to `limit` hits from each.
+    ///
+    /// The variable `SKILLS_API_URL` replaces the address of skills.sh.
+    pub fn search(
+        &self,
+        query: &str,
+        registries: &[(String, String)],
+        limit: usize,
+    ) -> SearchResults {
+        let places: Vec<_> = registries.iter().map(Some).chain([None]).collect();
+        let answers = self.each(&places, |place| match place {
+            Some(registry @ (name, url)) => (
+                name.as_str(),
+                self.search_registry(query, name, url, registries.first() == Some(registry)),
+            ),
+            None => (SKILLS_SH, self.search_skills_sh(query, limit)),
+        });
+        let mut results = SearchResults::default();
+        for (place, answer) in answers {
+            match answer {
+                Ok(hits) => results.hits.extend(hits.into_iter().take(limit)),
+                Err(error) => {
+                    let cause = if matches!(error, SourceError::Offline { .. }) {
+                        "the network is off".to_owned()
+                    } else {
+                        error.to_string()
+                    };
+                    results.diagnostics.push(Diagnostic::warning(
+                        "not-searched",
+                        format!("{place} was not searched: {cause}"),
+                    ));
+                }
+            }
+        }
+        results
+    }
+
+    fn search_registry(
+        &self,
+        query: &str,
+        registry: &str,
+        url: &str,
+        is_first: bool,
+    ) -> Result<Vec<Hit>> {
+        // `add` asks the registries in order, and an earlier one may have a pack of the same name.
+        let flag = (!is_first).then_some(registry);
+        let words: Vec<_> =
+            query.split(|c: char| !c.is_alphanumeric()).filter_map(normalize_name).collect();
+        let scored = self.registry(url)?.scan(|releases| {
+            let current = releases.into_iter().filter(|release| !release.yanked);
+            let newest = current.max_by_key(|release| release.version.pre.is_empty());
+            newest.map(|release| hits_in(&release, registry, flag, &words)).unwrap_or_default()
+        })?;
+        let mut scored: Vec<_> = scored.into_iter().flatten().collect();
+        scored.sort_by_key(|(score, hit)| (Reverse(*score), hit.name.len()));
+        Ok(scored.into_iter().map(|(_, hit)| hit).collect())
+    }
+
+    fn search_skills_sh(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        #[derive(Deserialize)]
+        struct Answer {
+            skills: Vec<Value>,
+        }
+        let base = self.variables.text("SKILLS_API_URL").unwrap_or("https://skills.sh");
+        let parameters = [("q", query), ("limit", &limit.to_string())];
+        let url = Url::parse_with_params(
+            &format!("{}/api/search", base.trim_end_matches('/')),
+            parameters,
+        )
+        .map_err(|error| SourceError::invalid(base, error))?;
+        let mut limits = self.limits.clone();
+        limits.timeout_seconds = limits.timeout_seconds.min(SKILLS_SH_TIMEOUT_SECONDS);
+        let bytes = self.clone().limits(limits).download(url.as_str(), MAX_ANSWER_BYTES)?;
+        let answer =
+            decode(&bytes).ok().and_then(|text| serde_json::from_str::<Answer>(&text).ok());
+        let answer = answer.ok_or_else(|| {
+            SourceError::unreadable(
+                &crate::net::redact(base),
+                "did not answer with a list of skills",
+            )
+        })?;
+        let mut hits: Vec<_> = answer.skills.iter().filter_map(listed_on_skills_sh).collect();
+        hits.sort_by_key(|hit| Reverse(hit.installs));
+        Ok(hits)
+    }
+}
+
+fn hits_in(
+    release: &Release,
+    registry: &str,
+    flag: Option<&str>,
+    words: &[String],
+) -> Vec<(usize, Hit)> {
+    let pack = &release.name;
+    let mut add = format!("skillhost add {pack}");
+    if !release.version.pre.is_empty() {
+        add += &format!("@{}", release.version);
+    }
+    if let Some(registry) = flag {
+        add += &format!(" --registry {}", quoted(registry));
+    }
+    let skills = release.skills.iter().map(|skill| (&skill.name, &skill.description, true));
+    let hits = [(pack, &release.summary, false)].into_iter().chain(skills).filter_map(
+        |(name, description, is_skill)| {
+            let score = score(words, name, pack, description.as_deref().unwrap_or(""))?;
+            let hit = Hit {
+                name: name.clone(),
+                registry: registry.to_owned(),
+                pack: pack.clone(),
+                version: Some(release.version.clone()),
+                description: description.clone(),
+                installs: None,
+                command: if is_skill { format!("{add} --skill {name}") } else { add.clone() },
+            };
+            Some((score, hit))
+        },
+    );
+    hits.collect()
+}
+
+/// `None` unless each word is found. The pack's name may narrow a search, but is no hit by itself.
+fn score(words: &[String], name: &str, pack: &str, description: &str) -> Option<usize> {
+    let description = description.to_lowercase();
+    let scores = words.iter().map(|word| match word.as_str() {
+        word if name.split('-').any(|part| part == word) => Some(4),
+        word if name.contains(word) => Some(2),
+        word if description.contains(word) => Some(1),
+        word => pack.contains(word).then_some(0),
+    });
+    scores.sum::<Option<usize>>().filter(|score| *score > 0)
+}
+
+/// The answer ends up in a command line, so a source of any other shape is dropped.
+fn listed_on_skills_sh(entry: &Value) -> Option<Hit> {
+    let name = normalize_name(entry["name"].as_str()?)?;
+    let in_id = || Some(entry["id"].as_str()?.rsplit_once('/')?.0);
+    let source = entry["source"].as_str().filter(|source| !source.is_empty()).or_else(in_id)?;
+    let command = match source.matches('/').count() {
+        _ if quoted(source) != source
+            || !source.starts_with(|c: char| c.is_ascii_alphanumeric()) =>
+        {
+            return None;
+        }
+        0 if source.contains('.') => format!("skillhost add https://{source} --skill {name}"),
+        1 if matches!(Source::parse(source), Ok(Source::Git { .. })) => {
+            format!("skillhost add {source}@{name}")
+        }
+        _ => return None,
+    };
+    let (registry, pack, installs) =
+        (SKILLS_SH.to_owned(), source.to_owned(), entry["installs"].as_u64());
+    Some(Hit { name, registry, pack, version: None, description: None, installs, command })
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
