@@ -55,6 +55,11 @@ pub enum Error {
     #[error("there is no skill in `{}`", path.display())]
     NoSkill { path: PathBuf },
 
+    /// A plugin cannot be found, changed or used.
+    #[cfg(feature = "plugins")]
+    #[error(transparent)]
+    Plugin(#[from] crate::PluginError),
+
     /// The user's folders are needed, and are unknown.
     #[error("the user's home folder is unknown")]
     NoUser,
@@ -78,6 +83,8 @@ impl Hint for Error {
             Self::Limit { .. } => Some("raise it under `[limits]` in your own config".into()),
             Self::NoSkill { .. } => Some("`skillhost new NAME` starts one".into()),
             Self::NoUser => Some("set HOME; in a program, call `Workspace::with_user`".into()),
+            #[cfg(feature = "plugins")]
+            Self::Plugin(cause) => cause.hint(),
             Self::Io(_) | Self::Unreadable(_) | Self::InvalidPath(_) => None,
         }
     }

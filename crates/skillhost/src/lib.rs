@@ -17,6 +17,8 @@ mod environment;
 mod error;
 #[cfg(feature = "registry")]
 mod packs;
+#[cfg(feature = "plugins")]
+mod plugins;
 mod workspace;
 
 pub use catalog::{
@@ -28,6 +30,8 @@ pub use environment::{Environment, UserDirs};
 pub use error::Error;
 #[cfg(feature = "registry")]
 pub use packs::*;
+#[cfg(feature = "plugins")]
+pub use plugins::*;
 /// Skills, manifests and locks as data.
 pub use skillhost_format as format;
 pub use skillhost_format::{Diagnostic, Hint, Limits, Profile, Severity};

@@ -90,7 +90,10 @@ impl Fetcher {
                     )));
                 }
                 Err(problem) => {
-                    return Ok(Some(format!("`{}` does not load: {}", skill.name, problem.message)));
+                    return Ok(Some(format!(
+                        "`{}` does not load: {}",
+                        skill.name, problem.message
+                    )));
                 }
             }
         }

@@ -40,6 +40,13 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
     let Gathered { mut descriptors, roots, mut inputs, walker, .. } = gathered;
     let mut diagnostics = walker.diagnostics;
     inputs.extend(walker.link_targets);
+    #[cfg(feature = "plugins")]
+    descriptors.extend(super::plugins::descriptors(
+        builder,
+        &settings,
+        &mut inputs,
+        &mut diagnostics,
+    )?);
 
     let own = descriptors.len();
     descriptors.extend(
@@ -135,6 +142,11 @@ impl<'a> Gathered<'a> {
     fn new(builder: &CatalogBuilder, settings: &'a Settings) -> Self {
         let mut walker = Walker::new(&settings.limits);
         walker.confine_links = builder.confine_links;
+        // Agents get links to plugin skills, which must not be found a second time.
+        #[cfg(feature = "plugins")]
+        {
+            walker.foreign = builder.user.as_ref().map(crate::plugins::skills_cache);
+        }
         Self {
             descriptors: Vec::new(),
             roots: Vec::new(),

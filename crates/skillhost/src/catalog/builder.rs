@@ -24,6 +24,8 @@ pub struct CatalogBuilder {
     pub(crate) environment: Option<Environment>,
     pub(crate) limits: Option<Limits>,
     pub(super) cache: Option<PathBuf>,
+    #[cfg(feature = "plugins")]
+    pub(super) plugins: super::plugins::InCode,
 }
 
 /// Something of the `host` origin.

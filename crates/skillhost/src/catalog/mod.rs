@@ -6,6 +6,8 @@ mod disk;
 mod explain;
 mod gate;
 mod inline;
+#[cfg(feature = "plugins")]
+mod plugins;
 mod skill;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -75,6 +75,9 @@ impl Descriptor {
 pub(crate) enum Content {
     Disk(OnDisk),
     Memory(Arc<SkillFiles>),
+    /// Asking for anything but its header may run the plugin.
+    #[cfg(feature = "plugins")]
+    Plugin(crate::plugins::PluginSkill),
 }
 
 /// The two ways in which content is read.
@@ -197,6 +200,8 @@ impl Skill {
         match &self.descriptor.content {
             Content::Disk(disk) => Ok(disk.folder().map(Path::to_owned)),
             Content::Memory(_) => Ok(None),
+            #[cfg(feature = "plugins")]
+            Content::Plugin(skill) => Ok(skill.folder()?),
         }
     }
 
@@ -227,6 +232,10 @@ impl Skill {
         match &self.descriptor.content {
             Content::Disk(disk) => (disk.path.as_os_str(), disk.stamp).hash(&mut hasher),
             Content::Memory(files) => files.digest().hash(&mut hasher),
+            #[cfg(feature = "plugins")]
+            Content::Plugin(skill) => {
+                self.is_usable().then(|| skill.fingerprint()).hash(&mut hasher)
+            }
         }
         hasher.finish()
     }
@@ -254,6 +263,8 @@ impl Skill {
         Ok(match &self.descriptor.content {
             Content::Disk(disk) => Files::Disk(disk),
             Content::Memory(files) => Files::Memory(Arc::clone(files)),
+            #[cfg(feature = "plugins")]
+            Content::Plugin(skill) => Files::Memory(skill.files()?),
         })
     }
 

@@ -1,7 +1,7 @@
 //! The user's record of which code may run where. It lies in their own state, which no clone can write.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -89,13 +89,7 @@ pub(super) fn edit(
     if approvals == before {
         return Ok(());
     }
-    let mut staged = tempfile::NamedTempFile::new_in(&user.state)?;
-    writeln!(
-        staged,
-        "{}",
-        serde_json::to_string_pretty(&Stored { version: VERSION, approvals })
-            .map_err(std::io::Error::from)?
-    )?;
-    staged.as_file().sync_all()?;
-    Ok(fs_err::rename(staged.into_temp_path(), file(user))?)
+    let text = serde_json::to_string_pretty(&Stored { version: VERSION, approvals })
+        .map_err(std::io::Error::from)?;
+    Ok(super::replace_file(&file(user), format!("{text}\n").as_bytes())?)
 }

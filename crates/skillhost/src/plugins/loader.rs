@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 use std::env::consts::DLL_SUFFIX;
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -147,10 +146,7 @@ impl Dylib {
                 cause: "it was replaced after it was approved".into(),
             });
         }
-        fs_err::create_dir_all(folder)?;
-        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-        staged.write_all(&bytes)?;
-        fs_err::rename(staged.into_temp_path(), &copy)?;
+        super::replace_file(&copy, &bytes)?;
         Ok(copy)
     }
 }

@@ -91,3 +91,15 @@ pub(crate) fn overlay(
         }
     }
 }
+
+/// Writes beside `path` and renames, so that a reader sees the old file or the new one.
+fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs_err::create_dir_all(folder)?;
+    // Opened by hand for the usual permissions; a temporary file's are the owner's alone.
+    let mut staged =
+        tempfile::Builder::new().make_in(folder, |name| fs_err::File::create_new(name))?;
+    std::io::Write::write_all(&mut staged, bytes)?;
+    staged.as_file().sync_all()?;
+    fs_err::rename(staged.into_temp_path(), path)
+}
