@@ -60,6 +60,10 @@ pub enum Error {
     #[error(transparent)]
     Plugin(#[from] crate::PluginError),
 
+    /// A search failed, in the index or in the host's [`Ranker`](crate::Ranker).
+    #[error("the search failed: {cause}")]
+    Search { cause: crate::RankerError },
+
     /// The user's folders are needed, and are unknown.
     #[error("the user's home folder is unknown")]
     NoUser,
@@ -82,6 +86,7 @@ impl Hint for Error {
             Self::Always { cause, .. } => cause.hint(),
             Self::Limit { .. } => Some("raise it under `[limits]` in your own config".into()),
             Self::NoSkill { .. } => Some("`skillhost new NAME` starts one".into()),
+            Self::Search { .. } => None,
             Self::NoUser => Some("set HOME; in a program, call `Workspace::with_user`".into()),
             #[cfg(feature = "plugins")]
             Self::Plugin(cause) => cause.hint(),

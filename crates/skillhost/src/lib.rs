@@ -19,6 +19,7 @@ mod error;
 mod packs;
 #[cfg(feature = "plugins")]
 mod plugins;
+mod search;
 mod workspace;
 
 pub use catalog::{
@@ -32,6 +33,7 @@ pub use error::Error;
 pub use packs::*;
 #[cfg(feature = "plugins")]
 pub use plugins::*;
+pub use search::{Hit, Ranker, RankerError};
 /// Skills, manifests and locks as data.
 pub use skillhost_format as format;
 pub use skillhost_format::{Diagnostic, Hint, Limits, Profile, Severity};

@@ -67,6 +67,7 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
         cache: builder.cache.clone().or_else(|| Some(builder.user.as_ref()?.cache.clone())),
         limits: Arc::clone(&settings.limits),
         pool: builder.pool.clone(),
+        search: crate::search::Search::new(builder.ranker.as_ref(), builder.pool.as_ref()),
         fingerprint: OnceLock::new(),
         diagnostics,
         roots,

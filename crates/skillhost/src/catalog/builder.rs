@@ -24,6 +24,7 @@ pub struct CatalogBuilder {
     pub(crate) environment: Option<Environment>,
     pub(crate) limits: Option<Limits>,
     pub(super) cache: Option<PathBuf>,
+    pub(crate) ranker: Option<std::sync::Arc<dyn crate::Ranker>>,
     #[cfg(feature = "plugins")]
     pub(super) plugins: super::plugins::InCode,
 }

@@ -42,6 +42,7 @@ pub(crate) struct Inner {
     fingerprint: OnceLock<u64>,
     /// The catalog that this one extends.
     pub(crate) pool: Option<Catalog>,
+    pub(crate) search: crate::search::Search,
     /// Where derived data may be kept.
     pub(crate) cache: Option<PathBuf>,
     /// The files and folders that it was built from.

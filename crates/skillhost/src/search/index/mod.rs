@@ -1,0 +1,127 @@
+//! The built-in ranker: tantivy's segments, seen through one catalog's gate.
+//!
+//! Segments come from the pool that a catalog extends, then from the cache, and what is still
+//! missing is indexed in memory. They may hold anything; only documents that are matched to one
+//! of the catalog's usable skills count.
+
+mod bm25;
+mod segment;
+mod store;
+mod terms;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use self::segment::{IfUnread, Segment};
+use self::store::Store;
+use crate::{Catalog, RankerError, Skill};
+
+/// A score for each candidate, in the catalog's order.
+pub(super) fn scores(
+    catalog: &Catalog,
+    query: &str,
+    is_candidate: fn(&Skill) -> bool,
+) -> Result<Vec<f32>, RankerError> {
+    let is_candidate: Vec<_> = catalog.all().iter().map(is_candidate).collect();
+    let scores = bm25::scores(&parts(catalog)?, &is_candidate, query)?;
+    Ok(scores.into_iter().zip(is_candidate).filter_map(|(score, is)| is.then_some(score)).collect())
+}
+
+/// A catalog's index, made by its first search while the others wait.
+#[derive(Default)]
+pub(super) struct Lazy(Mutex<Option<Arc<[Part]>>>);
+
+/// A segment, with each document's place in [`Catalog::all`].
+struct Part {
+    segment: Segment,
+    places: Vec<u32>,
+}
+
+/// The place of a document that is none of the catalog's usable skills.
+const NOWHERE: u32 = u32::MAX;
+
+fn parts(catalog: &Catalog) -> tantivy::Result<Arc<[Part]>> {
+    let mut made = catalog.0.search.index.0.lock().unwrap_or_else(PoisonError::into_inner);
+    match &*made {
+        Some(parts) => Ok(Arc::clone(parts)),
+        None => Ok(Arc::clone(made.insert(assemble(catalog)?.into()))),
+    }
+}
+
+fn assemble(catalog: &Catalog) -> tantivy::Result<Vec<Part>> {
+    let skills = catalog.all();
+    let usable = (0..).zip(skills).filter(|(_, skill)| skill.is_usable());
+    let (mut parts, own) = match &catalog.0.pool {
+        Some(pool) => borrow(pool, usable)?,
+        None => (Vec::new(), usable.map(|(place, _)| place).collect()),
+    };
+    let mut missing = Missing::new(skills, &own);
+    if let Some(store) = Store::of(catalog).filter(|_| !own.is_empty()) {
+        let mut stored = missing.claim(store.read().unwrap_or_default());
+        if !missing.places.is_empty() {
+            let mut all = Missing::new(skills, &own);
+            // A cache that cannot be written to still serves what it holds.
+            if let Ok(segments) = store.update(catalog, &all.skills()) {
+                stored = all.claim(segments);
+                missing = all;
+            }
+        }
+        parts.extend(stored);
+    }
+    if !missing.places.is_empty() {
+        let index = segment::builder().create_in_ram()?;
+        segment::write(&index, &missing.skills(), [], IfUnread::IndexHeader)?;
+        parts.extend(missing.claim(segment::read(&index)?));
+    }
+    Ok(parts)
+}
+
+/// The pool's parts as a catalog that extends it sees them, and the places of its own skills.
+fn borrow<'a>(
+    pool: &Catalog,
+    usable: impl Iterator<Item = (u32, &'a Skill)>,
+) -> tantivy::Result<(Vec<Part>, Vec<u32>)> {
+    let identity = |skill: &Skill| Arc::as_ptr(skill.descriptor());
+    let mut own: HashMap<_, _> = usable.map(|(place, skill)| (identity(skill), place)).collect();
+    let mut translate = |in_pool: &u32| {
+        let skill = pool.all().get(*in_pool as usize);
+        skill.and_then(|skill| own.remove(&identity(skill))).unwrap_or(NOWHERE)
+    };
+    let borrow = |part: &Part| Part {
+        segment: part.segment.clone(),
+        places: part.places.iter().map(&mut translate).collect(),
+    };
+    let borrowed = parts(pool)?.iter().map(borrow).collect();
+    Ok((borrowed, own.into_values().collect()))
+}
+
+/// The skills that have no document yet.
+struct Missing<'a> {
+    all: &'a [Skill],
+    /// By stamp.
+    places: HashMap<u64, u32>,
+}
+
+impl<'a> Missing<'a> {
+    fn new(all: &'a [Skill], places: &[u32]) -> Self {
+        Self { all, places: places.iter().map(|&at| (all[at as usize].stamp(), at)).collect() }
+    }
+
+    fn skills(&self) -> Vec<&'a Skill> {
+        let mut places: Vec<_> = self.places.values().collect();
+        places.sort_unstable();
+        places.into_iter().map(|&place| &self.all[place as usize]).collect()
+    }
+
+    /// Matches the segments' documents to missing skills, which are then missing no more.
+    fn claim(&mut self, segments: Vec<Segment>) -> Vec<Part> {
+        let mut place = |stamp: &Option<u64>| {
+            stamp.and_then(|stamp| self.places.remove(&stamp)).unwrap_or(NOWHERE)
+        };
+        let part = |segment: Segment| Part {
+            places: segment.stamps.iter().map(&mut place).collect(),
+            segment,
+        };
+        segments.into_iter().map(part).collect()
+    }
+}

@@ -1,0 +1,99 @@
+//! The index in the cache: one for each set of roots, shared by processes and profiles.
+//!
+//! Readers take no lock. A writer holds one, and whatever it cannot open it replaces.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use skillhost_format::Digest;
+use tantivy::{Index, TantivyError};
+
+use super::segment::{self, IfUnread, Segment};
+use crate::{Catalog, Skill};
+
+/// A change to the schema or to the terms takes a new number.
+const FOLDER: &str = "search-v1";
+/// An index that nobody has written to for this long may be of a workspace that is gone.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60 * 24 * 60);
+
+pub(super) struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub(super) fn of(catalog: &Catalog) -> Option<Self> {
+        let roots = catalog.roots().flat_map(|root| {
+            let path = std::path::absolute(&root.path).unwrap_or_else(|_| root.path.clone());
+            path.into_os_string().into_encoded_bytes().into_iter().chain([0])
+        });
+        let key = Digest::of_bytes(&roots.collect::<Vec<_>>()).hex();
+        Some(Self { folder: catalog.0.cache.as_ref()?.join(FOLDER).join(&key[..32]) })
+    }
+
+    /// The segments as they are, if all of them are whole.
+    pub(super) fn read(&self) -> tantivy::Result<Vec<Segment>> {
+        segment::read(&self.open()?)
+    }
+
+    /// Adds those of `wanted` that it lacks, and removes the skills that `catalog` no longer has.
+    pub(super) fn update(
+        &self,
+        catalog: &Catalog,
+        wanted: &[&Skill],
+    ) -> tantivy::Result<Vec<Segment>> {
+        fs_err::create_dir_all(&self.folder)?;
+        let lock = fs_err::File::create(self.folder.with_extension("lock"))?;
+        lock.file().lock()?;
+        let opened = self.open().and_then(|index| Ok((segment::read(&index)?, index)));
+        let (segments, index) = match opened {
+            Ok(opened) => opened,
+            Err(_) => (Vec::new(), self.create()?),
+        };
+        let mut held: HashSet<_> =
+            segments.iter().flat_map(|segment| segment.stamps.iter().flatten().copied()).collect();
+        let added: Vec<_> =
+            wanted.iter().copied().filter(|skill| !held.contains(&skill.stamp())).collect();
+        if added.is_empty() {
+            return Ok(segments);
+        }
+        // What this profile hides, another may show. A hidden plugin must not be asked for a stamp.
+        for skill in catalog.all().iter().filter(|it| it.is_usable() || it.plugin().is_none()) {
+            held.remove(&skill.stamp());
+        }
+        segment::write(&index, &added, held, IfUnread::Skip)?;
+        segment::read(&index)
+    }
+
+    /// tantivy trusts what it reads, and may panic on damage, so each file is checked first.
+    fn open(&self) -> tantivy::Result<Index> {
+        const FOOTER_BYTES: u64 = 8;
+        let index = Index::open_in_dir(&self.folder)?;
+        let mut is_whole = index.schema() == segment::schema();
+        for file in index.load_metas()?.list_segment_files() {
+            // Not every file that a segment may have exists. One that must is missed on reading.
+            let Ok(metadata) = self.folder.join(&file).metadata() else { continue };
+            is_whole = is_whole
+                && metadata.len() >= FOOTER_BYTES
+                && index.directory().validate_checksum(&file)?;
+        }
+        is_whole.then_some(index).ok_or(TantivyError::InternalError("the index is damaged".into()))
+    }
+
+    fn create(&self) -> tantivy::Result<Index> {
+        fs_err::remove_dir_all(&self.folder)?;
+        fs_err::create_dir(&self.folder)?;
+        let others = self.folder.parent().and_then(|all| all.read_dir().ok());
+        for other in others.into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if is_abandoned(&other) && fs_err::remove_dir_all(&other).is_ok() {
+                fs_err::remove_file(other.with_extension("lock")).ok();
+            }
+        }
+        segment::builder().create_in_dir(&self.folder)
+    }
+}
+
+fn is_abandoned(folder: &Path) -> bool {
+    let age = || folder.metadata().ok()?.modified().ok()?.elapsed().ok();
+    folder.is_dir() && age().is_some_and(|age| age > ABANDONED_AFTER)
+}

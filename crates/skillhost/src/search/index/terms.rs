@@ -1,0 +1,82 @@
+//! From words to the terms of the index: folded and stemmed, less the commonest.
+
+use std::collections::HashMap;
+
+use tantivy::tokenizer::{
+    AsciiFoldingFilter, Language, RawTokenizer, Stemmer, StopWordFilter, TextAnalyzer, Token,
+    TokenStream, Tokenizer,
+};
+
+use crate::search::words::{Words, fold};
+
+/// Bounds the memory that remembering takes.
+const MOST_REMEMBERED: usize = 50_000;
+
+/// The tokenizer of skills and of queries.
+#[derive(Clone)]
+pub(super) struct Terms {
+    analyzer: TextAnalyzer,
+    /// Stemming is most of the cost of indexing, and words repeat.
+    remembered: HashMap<Box<str>, Option<Box<str>>>,
+    token: Token,
+}
+
+impl Terms {
+    pub(super) fn new() -> Self {
+        let stop_words = StopWordFilter::new(Language::English);
+        let analyzer = TextAnalyzer::builder(RawTokenizer::default())
+            .filter(stop_words.unwrap_or_else(|| StopWordFilter::remove([])))
+            .filter(AsciiFoldingFilter)
+            .filter(Stemmer::new(Language::English));
+        Self { analyzer: analyzer.build(), remembered: HashMap::new(), token: Token::default() }
+    }
+
+    /// The term for a word, unless it is too common to tell skills apart.
+    pub(super) fn of(&mut self, word: &str) -> Option<String> {
+        let word = fold(word);
+        self.analyzer.token_stream(&word).next().map(|token| token.text.clone())
+    }
+
+    /// Makes the word's term the current token, if it has one.
+    fn take(&mut self, word: &str) -> bool {
+        if let Some(term) = self.remembered.get(word) {
+            self.token.text.clear();
+            self.token.text.push_str(term.as_deref().unwrap_or_default());
+            return term.is_some();
+        }
+        if self.remembered.len() == MOST_REMEMBERED {
+            self.remembered.clear();
+        }
+        let term = self.of(word).map(String::into_boxed_str);
+        self.remembered.insert(word.into(), term);
+        self.take(word)
+    }
+}
+
+impl Tokenizer for Terms {
+    type TokenStream<'a> = TermStream<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
+        self.token.position = 0;
+        TermStream { terms: self, words: Words::new(text) }
+    }
+}
+
+pub(super) struct TermStream<'a> {
+    terms: &'a mut Terms,
+    words: Words<'a>,
+}
+
+impl TokenStream for TermStream<'_> {
+    fn advance(&mut self) -> bool {
+        self.words.any(|word| self.terms.take(word))
+    }
+
+    fn token(&self) -> &Token {
+        &self.terms.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        &mut self.terms.token
+    }
+}

@@ -1,0 +1,84 @@
+//! Splits text into words, also where it is written without spaces.
+
+use unicode_normalization::char::is_combining_mark;
+
+/// A task of any length is answered in bounded time, since only its start counts.
+pub(super) const MOST_QUERY_WORDS: usize = 4096;
+
+/// Longer runs are hashes and encoded data, which nobody searches for.
+const LONGEST_WORD_BYTES: usize = 64;
+
+/// The runs of letters and digits in a text, as written.
+///
+/// Chinese, Japanese, Korean and Thai give each character and each pair of neighbours, which finds
+/// their words without a dictionary.
+#[derive(Clone)]
+pub(super) struct Words<'a> {
+    rest: &'a str,
+    pair: Option<&'a str>,
+}
+
+impl<'a> Words<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { rest: text, pair: None }
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        if let Some(pair) = self.pair.take() {
+            return Some(pair);
+        }
+        loop {
+            let text = &self.rest[self.rest.find(char::is_alphanumeric)?..];
+            let length = match unspaced_length(text) {
+                Some(first) => {
+                    self.pair = unspaced_length(&text[first..]).map(|next| &text[..first + next]);
+                    first
+                }
+                None => text.find(|character| !is_in_word(character)).unwrap_or(text.len()),
+            };
+            self.rest = &text[length..];
+            if length <= LONGEST_WORD_BYTES {
+                return Some(&text[..length]);
+            }
+        }
+    }
+}
+
+/// The bytes of the first character and its marks, if it is of a script without spaces.
+fn unspaced_length(text: &str) -> Option<usize> {
+    let marks = text.strip_prefix(is_unspaced)?;
+    Some(text.len() - marks.trim_start_matches(is_mark).len())
+}
+
+fn is_in_word(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric();
+    }
+    (character.is_alphanumeric() || is_mark(character)) && !is_unspaced(character)
+}
+
+fn is_mark(character: char) -> bool {
+    // The two voicing marks of half-width katakana are letters to Unicode.
+    is_combining_mark(character) || matches!(character, '\u{FF9E}' | '\u{FF9F}')
+}
+
+fn is_unspaced(character: char) -> bool {
+    let is_in_script = matches!(character,
+        '\u{0E00}'..='\u{0EFF}' // Thai and Lao
+        | '\u{3005}'..='\u{30FF}' // Kana
+        | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}' // Han
+        | '\u{AC00}'..='\u{D7AF}' // Hangul, which joins particles to its words
+        | '\u{FF66}'..='\u{FF9D}' // Half-width katakana
+    );
+    is_in_script && character.is_alphanumeric()
+}
+
+/// One spelling for a word's cases and widths.
+pub(super) fn fold(word: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    word.nfkc().collect::<String>().to_lowercase()
+}
