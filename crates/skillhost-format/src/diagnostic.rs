@@ -1,7 +1,7 @@
 //! Problems reported as data, so that one bad file never stops the others.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -11,7 +11,14 @@ pub trait Hint: std::error::Error {
     fn hint(&self) -> Option<String> {
         None
     }
+
+    /// The file and the line at fault, so that the line can be shown.
+    fn location(&self) -> Option<(&Path, usize)> {
+        None
+    }
 }
+
+impl Hint for std::io::Error {}
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -86,7 +93,11 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-impl Hint for Diagnostic {}
+impl Hint for Diagnostic {
+    fn location(&self) -> Option<(&Path, usize)> {
+        self.path.as_deref().zip(self.line)
+    }
+}
 
 /// Serde refuses a path that is not UTF-8, and one such path must not fail a whole report.
 fn lossy_path<S: serde::Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {

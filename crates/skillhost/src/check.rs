@@ -1,5 +1,6 @@
 //! Lints the skills at a path, whatever the gate would say of them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -9,8 +10,8 @@ use skillhost_format::{
 };
 
 use crate::catalog::OnDisk;
-use crate::discovery::{Root, Walker};
-use crate::{Error, Origin};
+use crate::discovery::{Found, Root, Walker, extra_roots, project_roots};
+use crate::{Error, Origin, Workspace};
 
 /// What [`check`] found.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -36,18 +37,47 @@ pub fn check(paths: &[PathBuf], strictness: Strictness, limits: &Limits) -> Resu
             skills.extend(walker.file(path).map_err(|error| walker.diagnostics.push(error)));
         }
     }
-    let mut diagnostics = walker.diagnostics;
-    if let ([path], true) = (paths, skills.is_empty() && diagnostics.is_empty()) {
+    if let ([path], true) = (paths, skills.is_empty() && walker.diagnostics.is_empty()) {
         return Err(Error::NoSkill { path: path.clone() });
     }
+    Ok(lint_all(&skills, walker.diagnostics, strictness, limits))
+}
+
+impl Workspace {
+    /// Lints the skills in the workspace's roots. In a pack's repository, or if those hold none,
+    /// it lints every skill folder in the workspace.
+    pub fn check(&self, strictness: Strictness) -> Result<Checked, Error> {
+        let (places, manifest, limits) = (self.places(), self.manifest()?, self.user_config()?.limits);
+        let mut walker = Walker::new(&limits);
+        let roots = project_roots(&places, &manifest, self.environment());
+        let roots = roots.into_iter().chain(extra_roots(&places, &manifest));
+        let mut skills: Vec<_> = roots.flat_map(|mut root| walker.walk(&mut root)).collect();
+        if skills.is_empty() || manifest.pack.is_some() {
+            let stranger = Some(self.root().to_owned());
+            let whole = Root::new(self.root(), Origin::Workspace);
+            skills.extend(walker.walk(&mut Root { loose: false, stranger, ..whole }));
+        }
+        if skills.is_empty() && walker.diagnostics.is_empty() {
+            return Err(Error::NoSkill { path: self.root().to_owned() });
+        }
+        Ok(lint_all(&skills, walker.diagnostics, strictness, &limits))
+    }
+}
+
+fn lint_all(
+    skills: &[Found],
+    mut diagnostics: Vec<Diagnostic>,
+    strictness: Strictness,
+    limits: &Limits,
+) -> Checked {
     // Linting repeats what reading warned of, with the severity that was asked for.
-    diagnostics
-        .retain(|found| !skills.iter().any(|skill| found.path.as_ref() == Some(&skill.place.path)));
+    let linted: HashSet<_> = skills.iter().map(|skill| &skill.place.path).collect();
+    diagnostics.retain(|found| found.path.as_ref().is_none_or(|path| !linted.contains(path)));
     diagnostics.par_extend(
         skills.par_iter().flat_map_iter(|skill| lint_on_disk(&skill.place, strictness, limits)),
     );
     diagnostics.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-    Ok(Checked { skills: skills.len(), diagnostics })
+    Checked { skills: skills.len(), diagnostics }
 }
 
 fn lint_on_disk(skill: &OnDisk, strictness: Strictness, limits: &Limits) -> Vec<Diagnostic> {

@@ -70,6 +70,14 @@ pub enum Error {
 }
 
 impl Hint for Error {
+    fn location(&self) -> Option<(&std::path::Path, usize)> {
+        match self {
+            Self::Manifest { path, cause } => Some((path, cause.line()?)),
+            Self::Unreadable(diagnostic) => diagnostic.location(),
+            _ => None,
+        }
+    }
+
     fn hint(&self) -> Option<String> {
         match self {
             Self::Manifest { cause, .. } => cause.hint(),
