@@ -1,0 +1,95 @@
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use skillhost::{Catalog, Diagnostic, Root};
+
+use super::list::census;
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{Table, Ui, bold, count, cyan, dim, green, plain, short_path};
+
+/// Show where skills are looked for, and what is wrong or missing
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    workspace: String,
+    manifest: Option<String>,
+    config: Option<String>,
+    cache: Option<String>,
+    roots: Vec<&'a Root>,
+    skills: usize,
+    /// How many skills are hidden for each reason.
+    hidden: BTreeMap<String, usize>,
+    diagnostics: &'a [Diagnostic],
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (workspace, catalog) = (context.workspace()?, context.catalog()?);
+        let (manifest, user) = (workspace.places().manifest(), workspace.user());
+        let mut hidden = BTreeMap::new();
+        for reason in catalog.all().iter().filter_map(|skill| skill.reason()) {
+            *hidden.entry(reason.to_string()).or_default() += 1;
+        }
+        let report = Report {
+            workspace: workspace.root().display().to_string(),
+            manifest: manifest.exists().then(|| manifest.display().to_string()),
+            config: user.map(|user| user.places().manifest().display().to_string()),
+            cache: user.map(|user| user.cache.display().to_string()),
+            roots: catalog.roots().collect(),
+            skills: catalog.skills().count(),
+            hidden,
+            diagnostics: catalog.diagnostics(),
+        };
+        context.ui.result(&report, || report.print(&context.ui, &catalog))
+    }
+}
+
+impl Report<'_> {
+    fn print(&self, ui: &Ui, catalog: &Catalog) -> Result {
+        let or_none = |path: &Option<String>| path.as_ref().map_or(dim("none"), plain);
+        let mut places = Table::default();
+        places.row([bold("workspace"), plain(&self.workspace)]);
+        places.row([bold("manifest"), or_none(&self.manifest)]);
+        places.row([bold("your config"), or_none(&self.config)]);
+        places.row([bold("cache"), or_none(&self.cache)]);
+        ui.table(&places)?;
+        ui.line([])?;
+
+        let mut roots = Table::new(["ORIGIN", "FOUND", "ROOT"]);
+        for root in &self.roots {
+            let found = match root.skills {
+                0 if !root.path.exists() => dim("no folder"),
+                0 => plain("nothing"),
+                skills => green(count(skills, "skill")),
+            };
+            roots.row([cyan(root.origin), found, plain(short_path(&root.path))]);
+        }
+        ui.table(&roots)?;
+        ui.line([])?;
+
+        ui.line([plain(census(catalog))])?;
+        for (reason, number) in &self.hidden {
+            ui.line([dim(format!("  {number} hidden: {reason}"))])?;
+        }
+        self.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));
+        if self.skills == 0 {
+            ui.line([plain(format!("The list is empty because {}.", self.why_empty(catalog)))])?;
+        }
+        Ok(())
+    }
+
+    fn why_empty(&self, catalog: &Catalog) -> &'static str {
+        if self.diagnostics.iter().any(|found| found.code == "out-of-sync") {
+            "the locked skills are not installed; run `skillhost sync`"
+        } else if catalog.all().iter().any(|skill| skill.plugin().is_none()) {
+            "every skill is hidden; see `skillhost list --all` and `skillhost why NAME`"
+        } else if self.diagnostics.iter().any(Diagnostic::is_error) {
+            "the files that were found cannot be read; see the errors above"
+        } else {
+            "no root holds a SKILL.md; try `skillhost add starter` or `skillhost new NAME`"
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Looking at skills, and writing them.
+
+mod check;
+mod doctor;
+pub(super) mod list;
+mod show;
+mod why;
+
+use crate::context::Context;
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    List(list::Args),
+    Show(show::Args),
+    Why(why::Args),
+    Doctor(doctor::Args),
+    Check(check::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self, context: &Context) -> Result {
+        match self {
+            Self::List(args) => args.run(context),
+            Self::Show(args) => args.run(context),
+            Self::Why(args) => args.run(context),
+            Self::Doctor(args) => args.run(context),
+            Self::Check(args) => args.run(context),
+        }
+    }
+}

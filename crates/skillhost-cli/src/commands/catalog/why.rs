@@ -1,0 +1,56 @@
+use serde::Serialize;
+use skillhost::{Explanation, Skill};
+
+use super::list::source;
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{bold, cyan, dim, plain, short_path, yellow};
+
+/// Explain why a skill is visible, hidden or shadowed, and how to change that
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The skill
+    name: String,
+}
+
+#[derive(Serialize)]
+struct Verdicts<'a> {
+    skills: Vec<Verdict<'a>>,
+}
+
+#[derive(Serialize)]
+struct Verdict<'a> {
+    #[serde(flatten)]
+    skill: &'a Skill,
+    #[serde(flatten)]
+    explanation: Explanation,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (ui, catalog) = (&context.ui, context.catalog()?);
+        // The skill that is asked after may be a file that could not be read.
+        let namesakes = catalog.named(&self.name).inspect_err(|_| {
+            let errors = catalog.diagnostics().iter().filter(|found| found.is_error());
+            ui.diagnostics(&errors.cloned().collect::<Vec<_>>());
+        })?;
+        let skills =
+            namesakes.iter().map(|skill| Verdict { skill, explanation: catalog.explain(skill) });
+        let verdicts = Verdicts { skills: skills.collect() };
+        ui.result(&verdicts, || {
+            for Verdict { skill, explanation } in &verdicts.skills {
+                let path = skill.path().map(|path| format!(", {}", short_path(path)));
+                let place = format!(" ({}{})", source(skill), path.unwrap_or_default());
+                ui.line([bold(skill.name()), dim(place)])?;
+                ui.line([plain(format!("  {}", explanation.summary))])?;
+                if let Some(remedy) = &explanation.remedy {
+                    ui.line([cyan("  to change that: "), plain(remedy)])?;
+                }
+                if let Some(caveat) = &explanation.caveat {
+                    ui.line([yellow("  but "), plain(caveat)])?;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,18 @@
+use clap::CommandFactory;
+
+use crate::context::Context;
+use crate::failure::Result;
+
+/// Print a completion script for a shell
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    shell: clap_complete::Shell,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut crate::Cli::command(), "skillhost", &mut script);
+        context.ui.verbatim(&script)
+    }
+}

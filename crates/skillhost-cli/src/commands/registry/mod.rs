@@ -1,0 +1,13 @@
+//! Finding and publishing packs.
+
+use crate::context::Context;
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {}
+
+impl Command {
+    pub(crate) fn run(self, _context: &Context) -> Result {
+        match self {}
+    }
+}

@@ -1,0 +1,71 @@
+//! The options that every command takes, and the workspace and catalog that they describe.
+
+use std::path::PathBuf;
+
+use skillhost::{Catalog, CatalogBuilder, UserDirs, Workspace};
+
+use crate::failure::{Failure, Result};
+use crate::output::Ui;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Options {
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Use only what is cached
+    #[arg(long, global = true)]
+    offline: bool,
+    /// Print no progress and no warnings
+    #[arg(long, short, global = true)]
+    quiet: bool,
+    /// Build the catalog with this profile of the manifest
+    #[arg(long, global = true, value_name = "NAME")]
+    profile: Option<String>,
+    /// Search this folder for skills too (repeatable)
+    #[arg(long = "root", global = true, value_name = "DIR")]
+    roots: Vec<PathBuf>,
+    /// Leave out the skills in your home folder
+    #[arg(long, global = true)]
+    no_home: bool,
+}
+
+pub(crate) struct Context {
+    pub(crate) ui: Ui,
+    options: Options,
+}
+
+impl Context {
+    pub(crate) fn new(options: Options) -> Result<Self> {
+        if let Some(directory) = &options.directory {
+            std::env::set_current_dir(directory).map_err(|error| {
+                Failure::new(format!("cannot enter `{}`: {error}", directory.display()))
+            })?;
+        }
+        Ok(Self { ui: Ui::new(options.json, options.quiet), options })
+    }
+
+    /// The workspace around the current folder.
+    pub(crate) fn workspace(&self) -> Result<Workspace> {
+        self.configure(Workspace::find(".")?)
+    }
+
+    /// Gives a workspace this user and these options.
+    pub(crate) fn configure(&self, workspace: Workspace) -> Result<Workspace> {
+        Ok(workspace.with_user(UserDirs::from_env()?).with_offline(self.options.offline))
+    }
+
+    pub(crate) fn catalog_builder(&self) -> Result<CatalogBuilder> {
+        let Options { profile, roots, no_home, .. } = &self.options;
+        let builder = self.workspace()?.catalog().home_skills(!no_home);
+        let builder = profile.iter().fold(builder, CatalogBuilder::profile_named);
+        Ok(roots.iter().fold(builder, CatalogBuilder::root))
+    }
+
+    pub(crate) fn catalog(&self) -> Result<Catalog> {
+        Ok(self.catalog_builder()?.build()?)
+    }
+}
