@@ -47,7 +47,8 @@ impl Workspace {
     /// Lints the skills in the workspace's roots. In a pack's repository, or if those hold none,
     /// it lints every skill folder in the workspace.
     pub fn check(&self, strictness: Strictness) -> Result<Checked, Error> {
-        let (places, manifest, limits) = (self.places(), self.manifest()?, self.user_config()?.limits);
+        let (places, manifest, limits) =
+            (self.places(), self.manifest()?, self.user_config()?.limits);
         let mut walker = Walker::new(&limits);
         let roots = project_roots(&places, &manifest, self.environment());
         let roots = roots.into_iter().chain(extra_roots(&places, &manifest));

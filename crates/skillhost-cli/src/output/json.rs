@@ -14,7 +14,11 @@ pub(super) fn write(out: &mut impl Write, value: &impl Serialize) -> io::Result<
 struct EscapeControls;
 
 impl Formatter for EscapeControls {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
         if text.is_ascii() {
             return out.write_all(text.as_bytes());
         }

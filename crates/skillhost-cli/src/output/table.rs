@@ -59,7 +59,8 @@ impl Table {
                 width => width.max(widest(column, headings)),
             })
             .collect();
-        let needed: usize = widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum();
+        let needed: usize =
+            widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum();
         let mut excess = available.map_or(0, |available| needed.saturating_sub(available + GAP));
         for width in widths.iter_mut().rev() {
             let cut = excess.min(width.saturating_sub(NARROWEST));

@@ -61,8 +61,9 @@ fn listed(catalog: &Catalog, all: bool) -> Vec<&Skill> {
 /// "3 skills, 1 hidden plugin skill".
 pub(super) fn census(catalog: &Catalog) -> String {
     let number = |state, of_plugin: &[bool]| {
-        let is_counted =
-            |skill: &&Skill| skill.state() == state && of_plugin.contains(&skill.plugin().is_some());
+        let is_counted = |skill: &&Skill| {
+            skill.state() == state && of_plugin.contains(&skill.plugin().is_some())
+        };
         catalog.all().iter().filter(is_counted).count()
     };
     let others = [

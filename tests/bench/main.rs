@@ -1,0 +1,29 @@
+//! The benchmark: `cargo run --release -p skillhost-tests --bin bench [AREA…]`.
+//!
+//! Every figure is a ratio within one run, or a size. The result is a Markdown table.
+
+mod catalog;
+mod measure;
+mod report;
+mod skills;
+
+use report::Report;
+
+type Area = (&'static str, fn(&mut Report));
+
+const AREAS: &[Area] = &[("catalog", catalog::run)];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    if let Some((measure::LAUNCH, command)) = wanted.split_first().map(|(a, b)| (a.as_str(), b)) {
+        return measure::launch(command);
+    }
+    let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the areas are {names:?}");
+    let mut report = Report::start();
+    for (name, run) in AREAS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            run(&mut report);
+        }
+    }
+}

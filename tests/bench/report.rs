@@ -1,0 +1,47 @@
+//! The table of results, printed a row at a time.
+
+use crate::measure::Measured;
+
+pub struct Report(());
+
+impl Report {
+    pub fn start() -> Self {
+        println!("| Work | skillhost | Compared with | Result | Target | Met |");
+        println!("|---|---|---|---|---|---|");
+        Self(())
+    }
+
+    /// Our time as a share of another's, which should be at most `target`.
+    pub fn ratio(
+        &mut self,
+        work: &str,
+        ours: Measured,
+        rival: &str,
+        theirs: Measured,
+        target: f64,
+    ) {
+        let ratio = ours.median / theirs.median;
+        let (ours, theirs, met) = (shown(ours), shown(theirs), met(ratio, target));
+        let digits = if ratio < 0.1 { 3 } else { 2 };
+        println!("| {work} | {ours} | {rival}: {theirs} | {ratio:.digits$}× | {target}× | {met} |");
+    }
+
+    /// A size or a count, which should be at most `target`.
+    pub fn at_most(&mut self, work: &str, value: f64, unit: &str, target: f64) {
+        println!("| {work} | | | {value:.0} {unit} | {target} {unit} | {} |", met(value, target));
+    }
+}
+
+fn met(value: f64, target: f64) -> &'static str {
+    if value <= target { "yes" } else { "**no**" }
+}
+
+fn shown(Measured { median, spread, peak_mb }: Measured) -> String {
+    let time = match median {
+        ..1e-3 => format!("{:.1} µs", median * 1e6),
+        ..1.0 => format!("{:.1} ms", median * 1e3),
+        _ => format!("{median:.2} s"),
+    };
+    let memory = if peak_mb > 0.0 { format!(", {peak_mb:.0} MB") } else { String::new() };
+    format!("{time} ±{:.0}%{memory}", spread * 50.0)
+}

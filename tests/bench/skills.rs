@@ -1,0 +1,51 @@
+//! Any number of realistic skills: the corpus's under new names, or generated ones without it.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use skillhost_format::with_name;
+use skillhost_tests::{World, corpus};
+
+static TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| match corpus() {
+    Some(corpus) => {
+        let records = corpus.records("expected.jsonl").into_iter();
+        let read = |path: &str| fs::read_to_string(corpus.skills.join(path)).unwrap();
+        records.map(|record| read(record["path"].as_str().unwrap())).collect()
+    }
+    None => (0..3000).map(generated).collect(),
+});
+
+/// The name and the `SKILL.md` of the skill with this number.
+pub fn skill(number: usize) -> (String, String) {
+    // A stride that spreads any run of numbers over the whole corpus.
+    let text = &TEXTS[number * 7919 % TEXTS.len()];
+    let name = format!("skill-{number}");
+    let text = with_name(text, &name);
+    (name, text)
+}
+
+/// Writes `count` skills into a folder.
+pub fn write(folder: &Path, count: usize) {
+    for (name, text) in (0..count).map(skill) {
+        fs::create_dir_all(folder.join(&name)).unwrap();
+        fs::write(folder.join(name).join("SKILL.md"), text).unwrap();
+    }
+}
+
+/// A workspace with `count` hand-written skills.
+pub fn world(count: usize) -> World {
+    let world = World::new();
+    write(&world.path(".agents/skills"), count);
+    world
+}
+
+/// About the size of the median public skill.
+fn generated(seed: usize) -> String {
+    let words = |count: usize| {
+        let word =
+            |index: usize| format!("w{:x}", (seed + 1) * (index + count) * 2_654_435 % 20_011);
+        (0..count).map(word).collect::<Vec<_>>().join(" ")
+    };
+    format!("---\nname: generated\ndescription: {}\n---\n{}\n", words(35), words(1100))
+}

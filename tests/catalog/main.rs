@@ -1,0 +1,1 @@
+//! Reading, discovery and the gate.
