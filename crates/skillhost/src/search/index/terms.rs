@@ -12,6 +12,14 @@ use crate::search::words::{Words, fold};
 /// Bounds the memory that remembering takes.
 const MOST_REMEMBERED: usize = 50_000;
 
+/// Tasks are written as prose, and tantivy's stop words leave most of its grammar in.
+const MORE_STOP_WORDS: &str = "i me my myself we our ours ourselves you your yours yourself \
+    yourselves he him his himself she her hers herself its itself them theirs themselves what which \
+    who whom those am were been being have has had having do does did doing would should could \
+    ought can because until while about against between through during before after above below \
+    from up down out off over under again further once here when where why how all any both each \
+    few more most other some nor only own same so than too very";
+
 /// The tokenizer of skills and of queries.
 #[derive(Clone)]
 pub(super) struct Terms {
@@ -26,6 +34,7 @@ impl Terms {
         let stop_words = StopWordFilter::new(Language::English);
         let analyzer = TextAnalyzer::builder(RawTokenizer::default())
             .filter(stop_words.unwrap_or_else(|| StopWordFilter::remove([])))
+            .filter(StopWordFilter::remove(MORE_STOP_WORDS.split(' ').map(str::to_owned)))
             .filter(AsciiFoldingFilter)
             .filter(Stemmer::new(Language::English));
         Self { analyzer: analyzer.build(), remembered: HashMap::new(), token: Token::default() }
