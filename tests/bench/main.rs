@@ -5,13 +5,15 @@
 mod catalog;
 mod measure;
 mod report;
+mod search;
 mod skills;
 
 use report::Report;
 
 type Area = (&'static str, fn(&mut Report));
 
-const AREAS: &[Area] = &[("catalog", catalog::run)];
+const AREAS: &[Area] =
+    &[("catalog", catalog::run), ("search", search::run), ("search-scale", search::run_at_scale)];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).collect();

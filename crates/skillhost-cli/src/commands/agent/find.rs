@@ -1,0 +1,66 @@
+use std::fmt::Display;
+use std::io::{self, Read};
+
+use serde::Serialize;
+use skillhost::{Diagnostic, Hit, State};
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{Table, Ui, bold, dim, plain, yellow};
+
+/// Find the skills here that fit some words or a whole task
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Plain text; `-` reads it from standard input
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Show at most this many
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
+    limit: usize,
+}
+
+#[derive(Serialize)]
+struct Found<'a> {
+    skills: &'a [Hit],
+    diagnostics: &'a [Diagnostic],
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let query = match self.query.join(" ") {
+            dash if dash == "-" => standard_input()?,
+            query => query,
+        };
+        let catalog = context.catalog()?;
+        let hits = catalog.search_usable(&query, self.limit)?;
+        let found = Found { skills: &hits, diagnostics: catalog.diagnostics() };
+        context.ui.result(&found, || print(&context.ui, &hits))?;
+        // Freeing each skill just before the process ends would be a tenth of the work.
+        std::mem::forget(catalog);
+        Ok(())
+    }
+}
+
+fn standard_input() -> Result<String> {
+    /// Far more than a search reads of a query.
+    const MOST_BYTES: u64 = 16 << 20;
+    let mut bytes = Vec::new();
+    let unreadable = |cause: &dyn Display| Failure::new(format!("cannot read the query: {cause}"));
+    io::stdin().take(MOST_BYTES).read_to_end(&mut bytes).map_err(|e| unreadable(&e))?;
+    Ok(skillhost::format::decode(&bytes).map_err(|e| unreadable(&e))?.into_owned())
+}
+
+fn print(ui: &Ui, hits: &[Hit]) -> Result {
+    if hits.is_empty() {
+        ui.line([plain("No skill here matches.")])?;
+        ui.hint("`skillhost search WORDS` looks for skills to install");
+        return Ok(());
+    }
+    let mut table = Table::new(["NAME", "SCORE", "STATE", "DESCRIPTION"]);
+    for Hit { skill, score, .. } in hits {
+        let state = if skill.state() == State::Visible { plain("") } else { yellow(skill.state()) };
+        let score = dim(format!("{score:5.1}"));
+        table.row([bold(skill.name()), score, state, plain(skill.description())]);
+    }
+    ui.table(&table)
+}

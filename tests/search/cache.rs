@@ -1,0 +1,194 @@
+//! The index in the cache: kept, updated, shared, and replaced when it is damaged.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use skillhost::{Catalog, CatalogBuilder, Profile};
+use skillhost_tests::{World, checkout};
+
+use crate::{found, skills};
+
+fn harbour() -> World {
+    let world = World::new();
+    world.skill(".agents/skills/tides", "Tide tables.", "Follow the moon.");
+    world.skill(".agents/skills/knots", "Ties ropes.", "Prefer the bowline.");
+    world
+}
+
+fn builder(world: &World) -> CatalogBuilder {
+    Catalog::builder().root(world.path(".agents/skills")).cache(world.root.join("cache"))
+}
+
+#[track_caller]
+fn search(world: &World, query: &str) -> Vec<String> {
+    found(&builder(world).build().unwrap(), query)
+}
+
+fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    files.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+}
+
+fn index(world: &World) -> BTreeMap<PathBuf, Vec<u8>> {
+    files(&world.root.join("cache/search-v1"))
+}
+
+#[test]
+fn a_warm_search_reads_no_body_and_writes_nothing() {
+    let world = harbour();
+    search(&world, "moon");
+    let (before, catalog) = (index(&world), builder(&world).build().unwrap());
+    fs::remove_dir_all(world.path(".agents")).unwrap();
+    assert_eq!(found(&catalog, "moon"), ["tides"]);
+    assert!(index(&world) == before);
+}
+
+#[test]
+fn edits_additions_and_removals_are_seen_at_once_and_only_they_are_read() {
+    let world = harbour();
+    world.skill(".agents/skills/nets", "Mends nets.", "Use twine.");
+    search(&world, "moon");
+    world.skill(".agents/skills/tides", "Tide tables.", "Follow the star.");
+    world.skill(".agents/skills/sails", "Trims sails.", "Watch the wind.");
+    fs::remove_dir_all(world.path(".agents/skills/nets")).unwrap();
+
+    let catalog = builder(&world).build().unwrap();
+    fs::remove_dir_all(world.path(".agents/skills/knots")).unwrap();
+    assert_eq!(found(&catalog, "moon twine"), [""; 0]);
+    assert_eq!(found(&catalog, "star"), ["tides"]);
+    assert_eq!(found(&catalog, "wind"), ["sails"]);
+    assert_eq!(found(&catalog, "bowline"), ["knots"]);
+}
+
+#[test]
+fn many_edits_do_not_grow_the_index() {
+    let world = harbour();
+    let size = || index(&world).values().map(Vec::len).sum::<usize>();
+    let edit = |round: usize| {
+        world.skill(".agents/skills/tides", "Tide tables.", &format!("Round{round}x."));
+        assert_eq!(search(&world, &format!("round{round}x")), ["tides"]);
+    };
+    (0..3).for_each(edit);
+    let early = size();
+    (3..20).for_each(edit);
+    assert!(size() < 2 * early, "{} after {early}", size());
+}
+
+#[test]
+fn profiles_share_one_index_and_do_not_evict_each_other() {
+    let world = harbour();
+    let only = |name: &str| {
+        found(
+            &builder(&world).profile(Profile::new().only([name])).build().unwrap(),
+            "moon bowline",
+        )
+    };
+    assert_eq!([only("tides"), only("knots")], [["tides"], ["knots"]]);
+    let before = index(&world);
+    assert_eq!([only("tides"), only("knots")], [["tides"], ["knots"]]);
+    assert!(index(&world) == before);
+}
+
+#[test]
+fn a_file_that_was_unreadable_for_a_moment_is_indexed_later() {
+    let world = harbour();
+    let catalog = builder(&world).build().unwrap();
+    fs::rename(world.path(".agents/skills/tides"), world.path("away")).unwrap();
+    assert_eq!(found(&catalog, "tables"), ["tides"]);
+    fs::rename(world.path("away"), world.path(".agents/skills/tides")).unwrap();
+    assert_eq!(search(&world, "moon"), ["tides"]);
+}
+
+#[test]
+fn any_damage_to_any_file_is_repaired() {
+    let world = harbour();
+    search(&world, "moon");
+    let whole = index(&world);
+    type Damage = fn(&[u8]) -> Option<Vec<u8>>;
+    let damages: [Damage; 7] = [
+        |_| None,
+        |_| Some(Vec::new()),
+        |_| Some(b"short".to_vec()),
+        |bytes| Some(bytes[..bytes.len() / 2].to_vec()),
+        |bytes| Some(bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at == 1)).collect()),
+        |bytes| Some(String::from_utf8_lossy(bytes).replace("_doc\": 2", "_doc\": 1").into()),
+        |bytes| Some(String::from_utf8_lossy(bytes).replace("\"body\"", "\"bony\"").into()),
+    ];
+    for (path, bytes) in &whole {
+        for damage in damages {
+            fs::remove_dir_all(world.root.join("cache")).unwrap();
+            whole.iter().for_each(|(path, bytes)| drop(world.write(path, bytes)));
+            match damage(bytes) {
+                Some(damaged) => fs::write(path, damaged).unwrap(),
+                None => fs::remove_file(path).unwrap(),
+            }
+            assert_eq!(search(&world, "moon bowline").len(), 2, "{path:?}");
+            let repaired = index(&world);
+            assert_eq!(search(&world, "moon"), ["tides"], "{path:?}");
+            assert!(index(&world) == repaired, "{path:?} is repaired again and again");
+        }
+    }
+}
+
+/// Permissions do not stop root, so these caches are unwritable by their shape.
+#[test]
+fn a_cache_that_cannot_be_written_is_no_obstacle() {
+    let world = harbour();
+    world.write(world.root.join("cache"), "a file");
+    assert_eq!(search(&world, "moon"), ["tides"]);
+
+    fs::remove_file(world.root.join("cache")).unwrap();
+    search(&world, "moon");
+    let is_lock = |path: &PathBuf| path.parent().unwrap().ends_with("search-v1");
+    let lock = index(&world).into_keys().find(is_lock).unwrap();
+    fs::remove_file(&lock).unwrap();
+    fs::create_dir(&lock).unwrap();
+    world.skill(".agents/skills/tides", "Tide tables.", "Follow the star.");
+    let (before, catalog) = (index(&world), builder(&world).build().unwrap());
+    fs::remove_dir_all(world.path(".agents/skills/knots")).unwrap();
+    assert_eq!(found(&catalog, "moon star"), ["tides"]);
+    assert_eq!(found(&catalog, "moon bowline"), ["knots"]);
+    assert!(index(&world) == before);
+}
+
+#[test]
+fn parallel_processes_share_a_cold_cache_while_skills_are_added() {
+    let world = harbour();
+    let start = |number: usize| {
+        let staged = world.skill(format!("new/new{number}"), "New.", &format!("Word{number}x."));
+        fs::rename(staged.parent().unwrap(), world.path(format!(".agents/skills/new{number}")))
+            .unwrap();
+        let mut find = world.command(&["find", "--json", &format!("word{number}x")]);
+        find.stdout(Stdio::piped()).spawn().unwrap()
+    };
+    let children: Vec<_> = (0..12).map(start).collect();
+    for (number, child) in children.into_iter().enumerate() {
+        let output = child.wait_with_output().unwrap();
+        let hits: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(hits["skills"][0]["name"], format!("new{number}"));
+    }
+}
+
+#[test]
+fn an_index_of_the_first_format_is_opened_and_kept() {
+    let world = World::new();
+    let fixture = checkout().join("tests/fixtures/search-v1");
+    for (path, bytes) in files(&fixture) {
+        let copy = world.root.join("cache/search-v1").join(path.strip_prefix(&fixture).unwrap());
+        world.write(copy, bytes);
+    }
+    let before = index(&world);
+    let catalog = skills(&[("tides", "Tide tables.", "Following the moon. 潮汐")]);
+    let catalog = catalog.cache(world.root.join("cache")).build().unwrap();
+    for query in ["table", "followed", "潮汐"] {
+        assert_eq!(found(&catalog, query), ["tides"]);
+    }
+    if let Some(to) = std::env::var_os("KEEP") {
+        fs::rename(world.root.join("cache/search-v1"), to).unwrap();
+        return;
+    }
+    assert!(index(&world) == before);
+}
