@@ -39,6 +39,10 @@ pub enum Error {
     #[error("`{name}` must always be in the prompt, but {cause}")]
     Always { name: String, cause: Box<Error> },
 
+    /// A name in [`ToolNames`](crate::ToolNames) is used twice, or some provider would refuse it.
+    #[error("`{name}` cannot name a tool")]
+    ToolName { name: String },
+
     /// The skill has no such file. A path that leads out of the skill is refused the same way.
     #[error("the skill `{skill}` has no file `{path}`")]
     UnknownFile { skill: String, path: String, nearest: Vec<String> },
@@ -92,6 +96,9 @@ impl Hint for Error {
                 Some(format!("the profiles are `{}`", known.join("`, `")))
             }
             Self::Always { cause, .. } => cause.hint(),
+            Self::ToolName { .. } => {
+                Some("give each its own name of up to 64 ASCII letters, digits, `_` and `-`".into())
+            }
             Self::Limit { .. } => Some("raise it under `[limits]` in your own config".into()),
             Self::NoSkill { .. } => Some("`skillhost new NAME` starts one".into()),
             Self::Search { .. } => None,

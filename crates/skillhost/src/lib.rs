@@ -10,11 +10,15 @@
 //! # Ok::<(), skillhost::Error>(())
 //! ```
 
+mod adapters;
 mod catalog;
 mod check;
+mod conversation;
 mod discovery;
 mod environment;
 mod error;
+#[cfg(feature = "watch")]
+mod live;
 #[cfg(feature = "registry")]
 mod packs;
 #[cfg(feature = "plugins")]
@@ -22,13 +26,21 @@ mod plugins;
 mod search;
 mod workspace;
 
+pub use adapters::{Adapter, Turn};
 pub use catalog::{
     Catalog, CatalogBuilder, Explanation, InlineSkill, Origin, Reason, Skill, State,
 };
 pub use check::{Checked, check};
+pub use conversation::{
+    Activator, Changes, Conversation, ConversationOptions, Cost, Delivery, Event, Index,
+    IndexEntry, IndexFormat, Placement, Routing, SavedConversation, ToolCall, ToolDefinition,
+    ToolNames, ToolOutcome,
+};
 pub use discovery::Root;
 pub use environment::{Environment, UserDirs};
 pub use error::Error;
+#[cfg(feature = "watch")]
+pub use live::{LiveCatalog, Update};
 #[cfg(feature = "registry")]
 pub use packs::*;
 #[cfg(feature = "plugins")]

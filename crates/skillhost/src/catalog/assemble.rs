@@ -69,6 +69,7 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
         pool: builder.pool.clone(),
         search: crate::search::Search::new(builder.ranker.as_ref(), builder.pool.as_ref()),
         fingerprint: OnceLock::new(),
+        indexes: Default::default(),
         diagnostics,
         roots,
         gate,

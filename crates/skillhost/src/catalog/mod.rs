@@ -45,6 +45,8 @@ pub(crate) struct Inner {
     pub(crate) search: crate::search::Search,
     /// Where derived data may be kept.
     pub(crate) cache: Option<PathBuf>,
+    /// The indexes that conversations have rendered from it.
+    pub(crate) indexes: crate::conversation::IndexCache,
     /// The files and folders that it was built from.
     pub(crate) inputs: Vec<PathBuf>,
 }

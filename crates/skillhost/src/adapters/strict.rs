@@ -1,0 +1,54 @@
+//! OpenAI's strict mode, in which a model cannot send arguments that break the schema.
+
+use serde_json::{Value, json};
+
+use super::elements;
+use crate::ToolDefinition;
+
+/// A function as both OpenAI APIs define it: strict if its schema is sure to be accepted so.
+pub(super) fn function(tool: &ToolDefinition) -> Value {
+    let strict = strict(&tool.parameters);
+    json!({
+        "name": tool.name,
+        "description": tool.description,
+        "parameters": strict.as_ref().unwrap_or(&tool.parameters),
+        "strict": strict.is_some(),
+    })
+}
+
+/// Strict mode requires every property, so the optional ones become nullable.
+fn strict(schema: &Value) -> Option<Value> {
+    let keywords = ["type", "description", "properties", "required", "additionalProperties"];
+    if schema["additionalProperties"] != false || !has_only(schema, &keywords) {
+        return None;
+    }
+    let mut properties = schema["properties"].as_object()?.clone();
+    for (name, property) in &mut properties {
+        if !is_plain(property) {
+            return None;
+        }
+        if !elements(&schema["required"]).any(|required| required == name) {
+            property["type"] = json!([property["type"], "null"]);
+            if let Some(Value::Array(choices)) = property.get_mut("enum") {
+                choices.push(Value::Null);
+            }
+        }
+    }
+    let mut strict = schema.clone();
+    strict["required"] = properties.keys().cloned().collect();
+    strict["properties"] = properties.into();
+    Some(strict)
+}
+
+fn is_plain(property: &Value) -> bool {
+    has_only(property, &["type", "description", "enum", "items"])
+        && match property["type"].as_str() {
+            Some("string" | "integer" | "number" | "boolean") => true,
+            Some("array") => is_plain(&property["items"]),
+            _ => false,
+        }
+}
+
+fn has_only(schema: &Value, keywords: &[&str]) -> bool {
+    schema.as_object().is_some_and(|schema| schema.keys().all(|key| keywords.contains(&&**key)))
+}

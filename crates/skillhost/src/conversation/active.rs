@@ -1,0 +1,115 @@
+//! A skill whose text the model has been given.
+
+use skillhost_format::{Digest, SKILL_FILE};
+
+use super::frame::{inert, line, xml};
+use super::placeholders::Placeholders;
+use super::{Activator, ConversationOptions};
+use crate::{Error, Skill};
+
+/// A skill can have thousands of files, which the model can list if it needs to.
+const MOST_FILES: usize = 100;
+
+/// How a skill became active: all that is needed to read it again.
+#[derive(Debug, Clone)]
+pub(super) struct Request {
+    pub(super) by: Activator,
+    pub(super) in_prompt: bool,
+    pub(super) arguments: Option<String>,
+}
+
+impl Request {
+    pub(super) fn in_prompt(by: Activator) -> Self {
+        Self { by, in_prompt: true, arguments: None }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Active {
+    pub(super) skill: Skill,
+    pub(super) request: Request,
+    /// Filled in and framed.
+    pub(super) text: String,
+    pub(super) has_files: bool,
+    /// Of the description and body.
+    pub(super) digest: Digest,
+    /// Of the version that the model has, which is an older one if it came in an earlier message.
+    pub(super) delivered: Digest,
+}
+
+impl Active {
+    pub(super) fn read(
+        skill: &Skill,
+        request: Request,
+        options: &ConversationOptions,
+    ) -> Result<Self, Error> {
+        let document = skill.document()?;
+        let mut files = skill.files()?;
+        files.retain(|path| path != SKILL_FILE);
+        let folder = shown_folder(skill, options)?;
+        let placeholders = Placeholders {
+            folder: folder.as_deref().unwrap_or("."),
+            arguments: request.arguments.as_deref(),
+            names: &document.arguments,
+        };
+        let (name, most) = (skill.name(), skill.descriptor().limits.skill_md_bytes);
+        let body = placeholders.fill(&document.body, most.try_into().unwrap_or(usize::MAX));
+        let body = body.ok_or_else(|| Error::Limit {
+            what: format!("`{name}` with its arguments filled in"),
+            most,
+            key: "skill-md-bytes",
+        })?;
+
+        let mut text = format!("<skill_content name=\"{name}\">\n");
+        let is_indexed = request.by == Activator::Model;
+        if !is_indexed && !skill.description().is_empty() {
+            text += &format!("Description: {}\n\n", line(skill.description()));
+        }
+        text += &inert(body.trim_start_matches('\n').trim_end());
+        // A path would make the system prompt differ between machines, so it needs a reason.
+        let folder = folder.filter(|_| is_indexed || !request.in_prompt || !files.is_empty());
+        text += &resources(name, folder, &files, options);
+        text += "\n</skill_content>";
+
+        let digest = Digest::of_bytes([skill.description(), &document.body].join("\0").as_bytes());
+        let has_files = !files.is_empty();
+        Ok(Self { skill: skill.clone(), request, text, has_files, digest, delivered: digest })
+    }
+}
+
+/// The folder that the model is told of.
+fn shown_folder(skill: &Skill, options: &ConversationOptions) -> Result<Option<String>, Error> {
+    match options.extensions.iter().find_map(|extension| extension.folder(skill)) {
+        None if options.style.paths => Ok(skill.folder()?.map(|path| path.display().to_string())),
+        moved => Ok(moved),
+    }
+}
+
+fn resources(
+    name: &str,
+    folder: Option<String>,
+    files: &[String],
+    options: &ConversationOptions,
+) -> String {
+    let mut lines = Vec::new();
+    lines.extend(folder.map(|folder| format!("Folder: {}", line(&folder))));
+    if !files.is_empty() {
+        lines.push(match &options.style.command {
+            Some(command) => format!("Read a file with `{command} show {name} FILE`:"),
+            None => format!("Read a file with `{}`:", options.style.names.read),
+        });
+        // The shallow ones are those that the body is likeliest to mention.
+        let mut shown: Vec<_> = files.iter().collect();
+        shown.sort_by_key(|path| path.matches('/').count());
+        shown.truncate(MOST_FILES);
+        shown.sort();
+        lines.extend(shown.iter().map(|path| format!("<file>{}</file>", xml(path))));
+        if files.len() > MOST_FILES {
+            lines.push(format!("{} more files are not listed.", files.len() - MOST_FILES));
+        }
+    }
+    match lines.is_empty() {
+        true => String::new(),
+        false => format!("\n\n<skill_resources>\n{}\n</skill_resources>", lines.join("\n")),
+    }
+}

@@ -1,0 +1,131 @@
+//! The list of skills that a model chooses from, kept to a budget.
+
+mod cache;
+mod wording;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+pub(crate) use cache::IndexCache;
+use wording::Row;
+
+use super::options::Style;
+use crate::{Catalog, Skill};
+
+/// A description shorter than this no longer tells a model when the skill applies.
+const SHORTEST_DESCRIPTION: usize = 80;
+
+/// The part of a system prompt that lists the skills which the model can load.
+#[derive(Debug)]
+pub struct Index {
+    text: String,
+    entries: Vec<IndexEntry>,
+    left_out: usize,
+    budget: usize,
+}
+
+/// One skill in an [`Index`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IndexEntry {
+    /// The skill's name.
+    pub name: String,
+    /// How much of the budget it takes.
+    pub characters: usize,
+    /// Whether its description was shortened to fit.
+    pub is_shortened: bool,
+}
+
+impl Index {
+    /// The text, which is empty if there is nothing to load.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The skills that it lists, in order.
+    pub fn entries(&self) -> &[IndexEntry] {
+        &self.entries
+    }
+
+    /// How many skills the model can load that it does not list.
+    pub fn left_out(&self) -> usize {
+        self.left_out
+    }
+
+    /// The most characters that it may take. Only the line that counts what was left out may
+    /// exceed it.
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
+    /// Whether a description was shortened or a skill left out.
+    pub fn is_cut(&self) -> bool {
+        self.left_out > 0 || self.entries.iter().any(|entry| entry.is_shortened)
+    }
+
+    /// Every visible skill but those in `always`, by name.
+    fn of_catalog(catalog: &Catalog, style: &Style, always: &[String]) -> Self {
+        let always: HashSet<_> = always.iter().map(String::as_str).collect();
+        let mut skills: Vec<_> =
+            catalog.visible().filter(|skill| !always.contains(skill.name())).collect();
+        // If some must go, those nearest to this agent stay.
+        skills.sort_by_cached_key(|skill| (pool_depth(catalog, skill), skill.origin()));
+        let (mut rows, most) = fit(&skills, skills.len(), style);
+        rows.sort_by_key(|row| row.name);
+        Self::render(&rows, most, skills.len(), style)
+    }
+
+    /// Only `chosen`, in their order, out of `total` skills.
+    pub(super) fn of_chosen(chosen: &[&Skill], total: usize, style: &Style) -> Self {
+        let (rows, most) = fit(chosen, total, style);
+        Self::render(&rows, most, total, style)
+    }
+
+    fn render(rows: &[Row], most: usize, total: usize, style: &Style) -> Self {
+        let lines: Vec<_> = rows.iter().map(|row| row.render(most)).collect();
+        let entries = rows.iter().zip(&lines).map(|(row, line)| IndexEntry {
+            name: row.name.to_owned(),
+            characters: line.chars().count(),
+            is_shortened: row.description_length > most,
+        });
+        let left_out = total.saturating_sub(rows.len());
+        let text = match rows {
+            [] => wording::unlisted(left_out, style),
+            _ => wording::around(&lines.concat(), left_out, style),
+        };
+        Self { text, entries: entries.collect(), left_out, budget: style.budget }
+    }
+}
+
+/// The first of `skills` that fit the budget, and the length their descriptions may then have.
+fn fit<'a>(skills: &[&'a Skill], total: usize, style: &Style) -> (Vec<Row<'a>>, usize) {
+    let room = |listed: usize| {
+        let around = wording::around("", total.saturating_sub(listed), style);
+        style.budget.saturating_sub(around.chars().count())
+    };
+    let (mut rows, mut least, most_room) = (Vec::new(), 0, room(total));
+    for skill in skills {
+        let row = Row::new(skill, style);
+        least += row.length(SHORTEST_DESCRIPTION);
+        if least > most_room {
+            break;
+        }
+        rows.push(row);
+    }
+    let length = |rows: &[Row], most| rows.iter().map(|row| row.length(most)).sum::<usize>();
+    // Saying what was left out takes room too.
+    while length(&rows, SHORTEST_DESCRIPTION) > room(rows.len()) {
+        rows.pop();
+    }
+    let longest = rows.iter().map(|row| row.description_length).max().unwrap_or_default();
+    let (room, lengths) = (room(rows.len()), Vec::from_iter(SHORTEST_DESCRIPTION..=longest));
+    let fitting = &lengths[..lengths.partition_point(|&most| length(&rows, most) <= room)];
+    (rows, fitting.last().copied().unwrap_or(SHORTEST_DESCRIPTION))
+}
+
+/// How many pools a skill was handed down through.
+fn pool_depth(catalog: &Catalog, skill: &Skill) -> usize {
+    let pools = std::iter::successors(catalog.0.pool.as_ref(), |pool| pool.0.pool.as_ref());
+    let theirs = pools.map_while(|pool| pool.usable(skill.name()));
+    theirs.take_while(|theirs| Arc::ptr_eq(theirs.descriptor(), skill.descriptor())).count()
+}

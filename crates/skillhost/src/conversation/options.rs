@@ -1,0 +1,176 @@
+//! How a conversation presents its skills.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Event, Extension, ToolNames};
+
+/// How a [`Conversation`](crate::Conversation) presents skills to its model.
+///
+/// ```
+/// # use skillhost::{ConversationOptions, IndexFormat};
+/// let options = ConversationOptions::new().always(["tone"]).format(IndexFormat::Xml).budget(8_000);
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct ConversationOptions {
+    pub(super) always: Vec<String>,
+    pub(super) all_always: bool,
+    pub(super) style: Style,
+    pub(super) delivery: Delivery,
+    pub(super) stateless: bool,
+    pub(super) page_size: usize,
+    pub(super) observers: Vec<Arc<Observer>>,
+    pub(super) extensions: Vec<Arc<dyn Extension>>,
+}
+
+type Observer = dyn Fn(&Event) + Send + Sync;
+
+/// The options that an index's text depends on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Style {
+    pub(super) format: IndexFormat,
+    pub(super) budget: usize,
+    pub(super) paths: bool,
+    pub(super) names: ToolNames,
+    pub(super) command: Option<String>,
+}
+
+/// The form of the index.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IndexFormat {
+    /// A list with one line for each skill.
+    #[default]
+    Markdown,
+    /// `<available_skills>`, as the Agent Skills specification has it.
+    Xml,
+}
+
+/// Where the text of a skill goes when the model loads it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delivery {
+    /// Into the tool's result. The system prompt stays as it is, and so does the provider's cache.
+    #[default]
+    ToolResult,
+    /// Into the system prompt, where it outlasts a compaction.
+    SystemPrompt,
+    /// Into both.
+    Both,
+}
+
+impl ConversationOptions {
+    /// The index's budget, in characters, unless another is set.
+    pub const DEFAULT_BUDGET: usize = 16_000;
+
+    /// A Markdown index within the default budget, and skills delivered as tool results.
+    pub fn new() -> Self {
+        Self {
+            always: Vec::new(),
+            all_always: false,
+            style: Style {
+                format: IndexFormat::default(),
+                budget: Self::DEFAULT_BUDGET,
+                paths: true,
+                names: ToolNames::default(),
+                command: None,
+            },
+            delivery: Delivery::default(),
+            stateless: false,
+            page_size: 20_000,
+            observers: Vec::new(),
+            extensions: Vec::new(),
+        }
+    }
+
+    /// Puts these skills in the system prompt whole, in this order, after the profile's.
+    pub fn always(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.always.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Puts every visible skill in the system prompt whole, in the order the catalog was given them.
+    pub fn all_always(mut self) -> Self {
+        self.all_always = true;
+        self
+    }
+
+    /// Sets the form of the index.
+    pub fn format(mut self, format: IndexFormat) -> Self {
+        self.style.format = format;
+        self
+    }
+
+    /// Sets the most characters that the index may take. Skills given whole do not count.
+    pub fn budget(mut self, characters: usize) -> Self {
+        self.style.budget = characters;
+        self
+    }
+
+    /// Sets where a loaded skill's text goes.
+    pub fn delivery(mut self, delivery: Delivery) -> Self {
+        self.delivery = delivery;
+        self
+    }
+
+    /// Renames the tools.
+    pub fn tool_names(mut self, names: ToolNames) -> Self {
+        self.style.names = names;
+        self
+    }
+
+    /// Whether the model is told where skills lie on this machine. On unless turned off.
+    pub fn paths(mut self, show: bool) -> Self {
+        self.style.paths = show;
+        self
+    }
+
+    /// Whether every load returns the text and is then forgotten, for a server that cannot know
+    /// what its client still has.
+    pub fn stateless(mut self, stateless: bool) -> Self {
+        self.stateless = stateless;
+        self
+    }
+
+    /// Sets the most characters of a file that one read returns. The default is 20,000.
+    pub fn page_size(mut self, characters: usize) -> Self {
+        self.page_size = characters.max(1);
+        self
+    }
+
+    /// For a model that has a shell in place of our tools: the prompt tells it to run this
+    /// command, such as `skillhost`, with `show` and `find`.
+    pub fn through_command(mut self, command: impl Into<String>) -> Self {
+        self.style.command = Some(command.into());
+        self
+    }
+
+    /// Calls `observer` with each event, on the thread that caused it.
+    pub fn observe(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        self.observers.push(Arc::new(observer));
+        self
+    }
+
+    #[allow(dead_code, reason = "only optional features extend a conversation")]
+    pub(crate) fn extension(mut self, extension: impl Extension + 'static) -> Self {
+        self.extensions.push(Arc::new(extension));
+        self
+    }
+}
+
+impl Default for ConversationOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for ConversationOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ConversationOptions")
+            .field("always", &self.always)
+            .field("style", &self.style)
+            .field("delivery", &self.delivery)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,76 @@
+//! Which folders to watch for a catalog, and which of their events matter.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use skillhost_format::is_ignored;
+
+use crate::Catalog;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Plan {
+    /// Watched with all that is beneath them.
+    pub(super) trees: BTreeSet<PathBuf>,
+    /// Watched for an input that comes, goes or is replaced.
+    pub(super) parents: BTreeSet<PathBuf>,
+    /// What the catalog was built from and the links on the way there, spelled as events are.
+    inputs: BTreeSet<PathBuf>,
+    cache: Option<PathBuf>,
+}
+
+/// What a change to a path calls for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Effect {
+    Rebuild,
+    /// A watched folder itself may be another now, so the watches are renewed too.
+    Rewatch,
+}
+
+impl Plan {
+    pub(super) fn of(catalog: &Catalog) -> Self {
+        let mut inputs = BTreeSet::new();
+        let on_the_way: BTreeSet<_> =
+            catalog.0.inputs.iter().flat_map(|input| input.ancestors()).collect();
+        // A deployment may switch versions by moving a link far above a root.
+        for link in on_the_way.into_iter().filter(|path| path.is_symlink()) {
+            let place = link.parent().zip(link.file_name());
+            inputs.extend(place.map(|(folder, name)| resolve(folder).join(name)));
+        }
+        inputs.extend(catalog.0.inputs.iter().map(|input| resolve(input)));
+
+        let (mut trees, mut parents) = (BTreeSet::new(), BTreeSet::new());
+        for input in &inputs {
+            if input.ancestors().any(|above| trees.contains(above)) {
+                continue;
+            }
+            let parent = input.ancestors().skip(1).find(|above| above.is_dir());
+            parents.extend(parent.map(Path::to_owned));
+            if input.is_dir() && !input.is_symlink() {
+                trees.insert(input.clone());
+            }
+        }
+        Self { trees, parents, inputs, cache: catalog.0.cache.as_deref().map(resolve) }
+    }
+
+    pub(super) fn effect(&self, changed: &Path) -> Option<Effect> {
+        // Paths sort by component, so what lies beneath `changed` follows it directly.
+        let next = self.inputs.range(changed.to_owned()..).next();
+        if next.is_some_and(|input| input.starts_with(changed)) {
+            return Some(Effect::Rewatch);
+        }
+        let input = changed.ancestors().find(|above| self.inputs.contains(*above))?;
+        let is_ours = |cache: &PathBuf| changed.starts_with(cache) && !input.starts_with(cache);
+        let mut below = changed.strip_prefix(input).ok()?.iter();
+        let is_noise = self.cache.as_ref().is_some_and(is_ours)
+            || below.any(|name| name.to_str().is_some_and(is_ignored));
+        (!is_noise).then_some(Effect::Rebuild)
+    }
+}
+
+/// A path with links resolved, as far as it exists.
+fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = path
+        .ancestors()
+        .filter_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
+    resolved.next().map_or(path.to_owned(), |(real, rest)| real.iter().chain(rest).collect())
+}

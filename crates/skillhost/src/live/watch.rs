@@ -1,0 +1,107 @@
+//! The thread that waits for the disk to change.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::Shared;
+use super::plan::{Effect, Plan};
+
+/// An editor's save or an install is many events, and one build after the last is enough.
+const QUIET: Duration = Duration::from_millis(50);
+/// A folder that is never quiet must not hold back every change.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// How often to look when the system will not watch for us, as past its limit on watches.
+const POLL: Duration = Duration::from_secs(2);
+
+enum Signal {
+    Changed(Effect),
+    /// The catalog was replaced from outside, and may have other inputs.
+    Replaced,
+    Stop,
+}
+
+/// Stops the thread when dropped.
+pub(super) struct Handle(Sender<Signal>);
+
+impl Handle {
+    pub(super) fn rewatch(&self) {
+        self.0.send(Signal::Replaced).ok();
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.0.send(Signal::Stop).ok();
+    }
+}
+
+pub(super) fn spawn(shared: Arc<Shared>) -> io::Result<Handle> {
+    let (sender, signals) = mpsc::channel();
+    let handle = Handle(sender.clone());
+    let thread = std::thread::Builder::new().name("skillhost-watch".into());
+    thread.spawn(move || follow(&shared, &sender, &signals))?;
+    Ok(handle)
+}
+
+/// Returns when told to stop.
+fn follow(shared: &Shared, sender: &Sender<Signal>, signals: &Receiver<Signal>) -> Option<()> {
+    loop {
+        let plan = Plan::of(&shared.current());
+        let watcher = watch(&plan, sender.clone());
+        // Whatever changed before the watches were in place raised no event.
+        shared.rebuild_unattended(false);
+        while plan == Plan::of(&shared.current()) {
+            let effect = wait(signals, if watcher.is_ok() { Duration::MAX } else { POLL })?;
+            if effect.is_some() || watcher.is_err() {
+                shared.rebuild_unattended(effect.is_some());
+            }
+            if effect == Some(Effect::Rewatch) {
+                break;
+            }
+        }
+    }
+}
+
+/// The greatest effect in the next burst of signals, if it has any; `None` when told to stop.
+fn wait(signals: &Receiver<Signal>, mut patience: Duration) -> Option<Option<Effect>> {
+    let (mut greatest, mut first) = (None, None);
+    while first.is_none_or(|first: Instant| first.elapsed() < LONGEST_WAIT) {
+        match signals.recv_timeout(patience) {
+            Ok(Signal::Changed(effect)) => greatest = greatest.max(Some(effect)),
+            Ok(Signal::Replaced) => {}
+            Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
+            Err(RecvTimeoutError::Timeout) => break,
+        }
+        first.get_or_insert_with(Instant::now);
+        patience = QUIET;
+    }
+    Some(greatest)
+}
+
+fn watch(plan: &Plan, sender: Sender<Signal>) -> notify::Result<RecommendedWatcher> {
+    let filter = plan.clone();
+    let on_event = move |event: notify::Result<notify::Event>| {
+        let effect = match event {
+            Ok(event) if !event.need_rescan() => {
+                event.paths.iter().filter_map(|path| filter.effect(path)).max()
+            }
+            _ => Some(Effect::Rewatch),
+        };
+        effect.map(|effect| sender.send(Signal::Changed(effect)));
+    };
+    // The links that discovery follows are inputs of their own.
+    let config =
+        Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+    let mut watcher = RecommendedWatcher::new(on_event, config)?;
+    for parent in &plan.parents {
+        watcher.watch(parent, RecursiveMode::NonRecursive)?;
+    }
+    for tree in &plan.trees {
+        watcher.watch(tree, RecursiveMode::Recursive)?;
+    }
+    Ok(watcher)
+}
