@@ -72,9 +72,11 @@ pub fn with_name(text: &str, name: &str) -> String {
     };
     let entries = entries(&text[yaml.clone()]);
     let Some(entry) = entries.iter().rfind(|entry| entry.has_key("name")) else {
-        let first = entries.first().map_or("", |entry| entry.text);
-        let indent = &first[..first.len() - first.trim_start().len()];
-        return format!("{}{indent}{field}{newline}{}", &text[..yaml.start], &text[yaml.start..]);
+        // Before a line that is no key, the name would run on into that line.
+        let first = entries.iter().find(|entry| entry.key().is_some());
+        let (at, line) = first.map_or((yaml.end, ""), |key| (yaml.start + key.offset, key.text));
+        let indent = &line[..line.len() - line.trim_start().len()];
+        return format!("{}{indent}{field}{newline}{}", &text[..at], &text[at..]);
     };
     // Comments and blank lines that follow the value are not part of it.
     let mut lines: Vec<_> = entry.text.split_inclusive('\n').collect();

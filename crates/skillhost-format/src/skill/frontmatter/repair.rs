@@ -48,8 +48,12 @@ fn unquoted(text: &str) -> &str {
 }
 
 impl<'a> Entry<'a> {
+    pub(crate) fn key(&self) -> Option<&'a str> {
+        split_key(self.text).map(|(key, _)| key)
+    }
+
     pub(crate) fn has_key(&self, wanted: &str) -> bool {
-        split_key(self.text).is_some_and(|(key, _)| same_key(key, wanted))
+        self.key().is_some_and(|key| same_key(key, wanted))
     }
 
     fn value(&self) -> &'a str {
@@ -116,7 +120,7 @@ impl Mender<'_, '_> {
             let line = first_line + entry.line;
             if let Some(sound) = self.parser.parse_map(entry.text)? {
                 fields.extend(sound);
-            } else if let Some((key, _)) = split_key(entry.text) {
+            } else if let Some(key) = entry.key() {
                 let value = match entry.nested_block() {
                     Some(nested) => Node::Map(self.block(nested, line + 1, depth + 1)?),
                     None => {

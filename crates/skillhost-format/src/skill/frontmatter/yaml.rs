@@ -55,9 +55,17 @@ impl<'l> Parser<'l> {
     }
 
     fn pass(&mut self, yaml: &str, shape: Option<&Node>) -> Option<Node> {
-        Seed { parser: self, shape, depth: 0 }
-            .deserialize(serde_yaml::Deserializer::from_str(yaml))
-            .ok()
+        let seed = Seed { parser: self, shape, depth: 0 };
+        let node = seed.deserialize(serde_yaml::Deserializer::from_str(yaml));
+        // The library's own guard can trip before ours, and has no error kind to match on.
+        if node.as_ref().is_err_and(|error| error.to_string().starts_with("repetition limit")) {
+            self.refusal = Some(self.too_expanded());
+        }
+        node.ok()
+    }
+
+    fn too_expanded(&self) -> Diagnostic {
+        self.too_large("the frontmatter's aliases expand past", EXPANSION)
     }
 
     fn too_large(&self, what: &str, factor: usize) -> Diagnostic {
@@ -77,7 +85,7 @@ impl<'l> Parser<'l> {
         self.budget = left.unwrap_or_default();
         self.refusal = match left {
             Some(_) => self.check_depth(depth).err(),
-            None => Some(self.too_large("the frontmatter's aliases expand past", EXPANSION)),
+            None => Some(self.too_expanded()),
         };
         if self.refusal.is_some() { Err(E::custom("past a limit")) } else { Ok(()) }
     }
