@@ -39,7 +39,7 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
     gathered.on_disk(builder, &settings, &gate.environment)?;
     let Gathered { mut descriptors, roots, mut inputs, walker, .. } = gathered;
     let mut diagnostics = walker.diagnostics;
-    inputs.extend(walker.link_targets);
+    inputs.extend(walker.links);
     #[cfg(feature = "plugins")]
     descriptors.extend(super::plugins::descriptors(
         builder,

@@ -43,7 +43,7 @@ impl OnDisk {
         self.resolved.as_ref().map_or(&self.path, |resolved| &resolved.0)
     }
 
-    fn real_folder(&self) -> &Path {
+    pub(crate) fn real_folder(&self) -> &Path {
         self.resolved
             .as_ref()
             .map_or(self.path.parent().unwrap_or(&self.path), |resolved| &resolved.1)

@@ -21,6 +21,7 @@ pub(crate) use disk::{OnDisk, Shape};
 pub use explain::Explanation;
 pub use gate::{Reason, State};
 pub use inline::InlineSkill;
+pub(crate) use skill::Content;
 pub use skill::{Origin, Skill};
 
 use crate::{Error, Root};

@@ -20,8 +20,8 @@ pub(crate) struct Walker<'a> {
     pub(crate) confine_links: bool,
     /// Links into this folder are passed over without a word.
     pub(crate) foreign: Option<PathBuf>,
-    /// Where the links that were followed lead.
-    pub(crate) link_targets: Vec<PathBuf>,
+    /// The links that were met, and where those that were followed lead.
+    pub(crate) links: Vec<PathBuf>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     seen: HashSet<OsString>,
 }
@@ -37,7 +37,7 @@ struct Entry {
 struct Visit {
     skills: Vec<(PathBuf, Result<Found, Diagnostic>)>,
     folders: Vec<Entry>,
-    link_targets: Vec<PathBuf>,
+    links: Vec<PathBuf>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Walker<'a> {
             limits,
             confine_links: false,
             foreign: None,
-            link_targets: Vec::new(),
+            links: Vec::new(),
             diagnostics: Vec::new(),
             seen: HashSet::new(),
         }
@@ -119,7 +119,7 @@ impl<'a> Walker<'a> {
             .reserve(visits.iter().map(|visit| visit.skills.len() + visit.folders.len()).sum());
         for visit in visits {
             self.diagnostics.extend(visit.diagnostics);
-            self.link_targets.extend(visit.link_targets);
+            self.links.extend(visit.links);
             next.extend(
                 visit.folders.into_iter().filter(|f| self.seen.insert(f.real.clone().into())),
             );
@@ -233,6 +233,7 @@ impl Visitor<'_> {
         {
             return None;
         }
+        visit.links.push(link.to_owned());
         let warning = match fs::canonicalize(link).and_then(|real| Ok((fs::metadata(&real)?, real)))
         {
             Ok((_, real)) if self.walker.confine_links && !real.starts_with(self.real_root) => {
@@ -242,7 +243,7 @@ impl Visitor<'_> {
                 )
             }
             Ok((metadata, real)) => {
-                visit.link_targets.push(real.clone());
+                visit.links.push(real.clone());
                 return Some((real, metadata));
             }
             Err(error) => {
