@@ -16,7 +16,7 @@ pub fn binary() -> PathBuf {
         let mut build = cargo();
         build.current_dir(checkout()).args(["build", "--quiet", "--workspace"]);
         build.args((!cfg!(debug_assertions)).then_some("--release"));
-        assert!(build.status().unwrap().success(), "the workspace does not build");
+        crate::Run::of(&mut build).ok();
         let this = std::env::current_exe().unwrap();
         this.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap().to_owned()
     });
