@@ -35,7 +35,9 @@ fn strict_fails_what_lenient_only_mentions() {
 
 #[test]
 fn what_would_mislead_a_reviewer_or_a_model_is_flagged() {
-    let with = |yaml, body| codes(&format!("---\nname: refunds\ndescription: d\n{yaml}---\n{body}"), &[]).0;
+    let with = |yaml, body| {
+        codes(&format!("---\nname: refunds\ndescription: d\n{yaml}---\n{body}"), &[]).0
+    };
     assert_eq!(with("", "Hi\u{E0041}\u{E0042}"), ["invisible-characters"]);
     assert_eq!(with("", "Hi \u{202E}ereht"), ["invisible-characters"]);
     assert_eq!(with("", "See [the limits](references/limits.md)."), ["broken-link"]);
@@ -48,7 +50,8 @@ fn a_finding_quotes_its_line() {
     let world = World::new();
     world.write(".agents/skills/a/SKILL.md", "---\nname: a\ndescription: Use when: asked\n---\nHi");
     world.write(".agents/skills/a/notes.md", "one\ntwo\u{202E}");
-    let run = world.run(&["check"]).ok().says("a/SKILL.md:3:").says("3 | description: Use when: asked");
+    let run =
+        world.run(&["check"]).ok().says("a/SKILL.md:3:").says("3 | description: Use when: asked");
     run.says("a/notes.md:2:").says("two\\u{202e}").says("1 skill checked: 0 errors, 2 warnings");
 }
 

@@ -8,7 +8,8 @@ use skillhost_tests::World;
 #[test]
 fn list_gives_the_documented_json() {
     let world = World::new();
-    let path = world.write(".agents/skills/sql/SKILL.md", "---\nname: SQL style\ndescription: Ours.\n---\n");
+    let path = world
+        .write(".agents/skills/sql/SKILL.md", "---\nname: SQL style\ndescription: Ours.\n---\n");
     let skill = json!({
         "name": "sql-style", "display_name": "SQL style", "description": "Ours.", "origin": "workspace",
         "state": "visible", "reason": null, "path": path, "pack": null, "version": null, "plugin": null,
@@ -38,8 +39,13 @@ fn escape_codes_in_a_skill_never_reach_the_terminal() {
     let text = "---\nname: \"evil\\e[2J\"\ndescription: \"\\e]0;title\\a \\x9b31m\"\n\"k\\e\": 1\n---\n\x1b[31mbody";
     world.write(".agents/skills/e\x1b[0m/SKILL.md", text);
     let commands: [&[&str]; 7] = [
-        &["list"], &["list", "--json"], &["show", "evil-2j"], &["why", "evil-2j"],
-        &["doctor"], &["check", "--strict"], &["show", "\x1b[2J"],
+        &["list"],
+        &["list", "--json"],
+        &["show", "evil-2j"],
+        &["why", "evil-2j"],
+        &["doctor"],
+        &["check", "--strict"],
+        &["show", "\x1b[2J"],
     ];
     for command in commands {
         world.run(command).never_says("\x1b").never_says("\x07").never_says("\u{9b}");

@@ -9,8 +9,10 @@ fn every_public_skill_is_read_as_its_author_meant() {
     let Some(corpus) = corpus() else { return };
     let root = corpus.skills.to_str().unwrap();
     let list = World::new().json(&["list", "--all", "--root", root]);
-    let found = list["skills"].as_array().unwrap().iter().filter(|skill| skill["origin"] == "extra");
-    let found: HashMap<_, _> = found.map(|skill| (skill["path"].as_str().unwrap(), skill)).collect();
+    let found =
+        list["skills"].as_array().unwrap().iter().filter(|skill| skill["origin"] == "extra");
+    let found: HashMap<_, _> =
+        found.map(|skill| (skill["path"].as_str().unwrap(), skill)).collect();
 
     let expected = corpus.records("expected.jsonl");
     assert_eq!(found.len(), expected.len());

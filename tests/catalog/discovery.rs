@@ -9,14 +9,20 @@ use crate::column;
 fn each_origin_shadows_the_ones_below_it() {
     let world = World::new();
     let name = "using-skillhost";
-    world.write("skillhost.toml", "[discovery]\nroots = ['docs']\n[plugins.guide]\nexpose = ['using-skillhost']\n");
+    world.write(
+        "skillhost.toml",
+        "[discovery]\nroots = ['docs']\n[plugins.guide]\nexpose = ['using-skillhost']\n",
+    );
     let roots = [".agents/skills", ".claude/skills", ".ai/skills", ".ai4j/skills", "docs", "more"];
-    let at_home = [".agents/skills", ".claude/skills", ".ai4j/skills"].map(|root| world.home.join(root));
+    let at_home =
+        [".agents/skills", ".claude/skills", ".ai4j/skills"].map(|root| world.home.join(root));
     let roots: Vec<_> = roots.map(|root| world.path(root)).into_iter().chain(at_home).collect();
     for root in &roots {
         world.skill(root.join(name), root.to_str().unwrap(), "");
     }
-    for (root, origin) in roots.iter().zip([["workspace"; 4].as_slice(), &["extra"; 2], &["home"; 3]].concat()) {
+    for (root, origin) in
+        roots.iter().zip([["workspace"; 4].as_slice(), &["extra"; 2], &["home"; 3]].concat())
+    {
         let shown = world.json(&["show", name, "--root", "more"]);
         assert_eq!(shown["description"], root.to_str().unwrap());
         assert_eq!(shown["origin"], origin);
@@ -31,7 +37,8 @@ fn code_outranks_the_workspace_and_the_loser_is_reported() {
     world.skill(".agents/skills/tone", "On disk.", "");
     let builder = world.workspace().catalog().skill(InlineSkill::new("Tone", "In code.", "Hi."));
     let catalog = builder.build().unwrap();
-    let verdicts = catalog.named("tone").unwrap().iter().map(|skill| (skill.origin(), skill.state()));
+    let verdicts =
+        catalog.named("tone").unwrap().iter().map(|skill| (skill.origin(), skill.state()));
     assert!(verdicts.eq([(Origin::Host, State::Visible), (Origin::Workspace, State::Shadowed)]));
     assert_eq!(catalog.diagnostics()[0].code, "shadowed");
     assert!(catalog.named("tone").unwrap()[1].document().is_err());
@@ -89,7 +96,10 @@ fn a_skill_at_the_top_does_not_own_the_skills_beside_it() {
     world.write("pack/references/map.txt", "map");
     world.write("pack/loose.md", "Loose.");
     world.skill("pack/secret", "d", "Secret.");
-    assert_eq!(world.json(&["show", "overview", "--root", "pack"])["files"], serde_json::json!(["SKILL.md", "references/map.txt"]));
+    assert_eq!(
+        world.json(&["show", "overview", "--root", "pack"])["files"],
+        serde_json::json!(["SKILL.md", "references/map.txt"])
+    );
     for file in ["secret/SKILL.md", "loose.md"] {
         world.run(&["show", "overview", file, "--root", "pack"]).fails().says("has no file");
     }

@@ -25,8 +25,15 @@ fn profiles_choose_skills() {
     assert_eq!(world.listed(), ["deploy", "tone"]);
     assert_eq!(listed("support"), ["refund-card", "tone"]);
     assert!(listed("none").is_empty());
-    assert_eq!(column(&world.json(&["list", "--all"])["skills"], "reason")[..3], ["null", "profile", "disabled"]);
-    world.run(&["list", "--profile", "suport"]).fails().says("no profile named `suport`").says("`support`");
+    assert_eq!(
+        column(&world.json(&["list", "--all"])["skills"], "reason")[..3],
+        ["null", "profile", "disabled"]
+    );
+    world
+        .run(&["list", "--profile", "suport"])
+        .fails()
+        .says("no profile named `suport`")
+        .says("`support`");
 }
 
 #[test]
@@ -71,7 +78,10 @@ fn a_hidden_skill_shadows_nothing() {
 #[test]
 fn codex_can_mark_a_skill_manual() {
     let world = support_desk();
-    world.write(".agents/skills/deploy/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n");
+    world.write(
+        ".agents/skills/deploy/agents/openai.yaml",
+        "policy:\n  allow_implicit_invocation: false\n",
+    );
     world.write(".agents/skills/tone/agents/openai.yaml", "interface:\n  display_name: Tone\n");
     let catalog = world.workspace().catalog().build().unwrap();
     assert_eq!(catalog.get("deploy").unwrap().state(), State::Manual);
@@ -87,9 +97,14 @@ fn to_a_model_a_skill_that_it_may_not_see_does_not_exist() {
         visible().markdown(manual),
         visible().markdown("# deploy\n\nd").profile(Profile::new().hide(["deploy"])),
     ];
-    for (catalog, asked) in catalogs.iter().flat_map(|catalog| [(catalog, "deploy"), (catalog, "deplo")]) {
+    for (catalog, asked) in
+        catalogs.iter().flat_map(|catalog| [(catalog, "deploy"), (catalog, "deplo")])
+    {
         let error = catalog.build().unwrap().get_visible(asked).unwrap_err();
-        assert!(matches!(&error, Error::UnknownSkill { nearest, .. } if nearest == &["deploys"]), "{error:?}");
+        assert!(
+            matches!(&error, Error::UnknownSkill { nearest, .. } if nearest == &["deploys"]),
+            "{error:?}"
+        );
     }
 }
 

@@ -17,13 +17,18 @@ fn skills_come_from_text_files_and_folders() {
     world.write("one/delta/notes.txt", "notes");
     let builder = Catalog::builder()
         .markdown("# Echo\n\nFrom a string.")
-        .skill(InlineSkill::new("Fox Trot", "Quotes \" and: colons\n", "Body.").file("a/b.txt", "b"))
+        .skill(
+            InlineSkill::new("Fox Trot", "Quotes \" and: colons\n", "Body.").file("a/b.txt", "b"),
+        )
         .file(world.path("one/delta/SKILL.md"));
 
     let catalog = builder.clone().folder(world.path("flat")).build().unwrap();
     assert_eq!(names(&catalog), ["alpha", "bravo", "delta", "echo", "fox-trot"]);
     let inline = catalog.get("FOX_TROT").unwrap();
-    assert_eq!((inline.description(), inline.header().display_name.as_str()), ("Quotes \" and: colons", "Fox Trot"));
+    assert_eq!(
+        (inline.description(), inline.header().display_name.as_str()),
+        ("Quotes \" and: colons", "Fox Trot")
+    );
     assert_eq!(inline.read_file("a/b.txt").unwrap(), b"b");
     assert_eq!(catalog.get("delta").unwrap().read_file("notes.txt").unwrap(), b"notes");
     assert!(builder.folder_recursive(world.path("flat")).build().unwrap().get("charlie").is_ok());
@@ -44,7 +49,8 @@ fn what_the_program_names_must_be_there() {
 
 #[test]
 fn extending_a_pool_leaves_it_alone_and_cannot_widen_it() {
-    let pool = Catalog::builder().markdown("# a\n\npool").markdown("# b\n\npool").markdown("# c\n\npool");
+    let pool =
+        Catalog::builder().markdown("# a\n\npool").markdown("# b\n\npool").markdown("# c\n\npool");
     let pool = pool.profile(Profile::new().hide(["c"])).build().unwrap();
     let own = pool.extend().markdown("# a\n\nown").profile(Profile::new().only(["a", "c"]));
     let own = own.build().unwrap();

@@ -11,7 +11,8 @@ fn list_within_256_mb(world: &World) -> Run {
 #[test]
 fn each_limit_on_a_skill_is_named() {
     let fenced = |yaml: String| format!("---\nname: big\n{yaml}\n---\n");
-    let aliases = (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
+    let aliases = (1..12)
+        .map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
     let cases = [
         (fenced(String::new()) + &"x".repeat(2 << 20), "limits.skill-md-bytes"),
         (fenced(format!("notes: {}", "x".repeat(32 << 10))), "limits.frontmatter-bytes"),

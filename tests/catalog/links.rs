@@ -38,7 +38,10 @@ fn loops_dangling_links_and_pipes_do_not_stop_the_rest() {
     Run::of(world.program("mkfifo").arg(".agents/skills/pipe/SKILL.md")).ok();
     let list = world.json(&["list"]);
     assert_eq!(column(&list["skills"], "name"), ["tone"]);
-    assert_eq!(column(&list["diagnostics"], "code"), ["dangling-link", "dangling-link", "not-a-file"]);
+    assert_eq!(
+        column(&list["diagnostics"], "code"),
+        ["dangling-link", "dangling-link", "not-a-file"]
+    );
     assert_eq!(world.json(&["show", "tone"])["files"], json!(["SKILL.md"]));
 }
 
@@ -47,7 +50,8 @@ fn a_folder_that_cannot_be_read_is_a_diagnostic() {
     let world = World::new();
     world.skill(".agents/skills/tone", "d", "");
     world.skill(".agents/skills/closed/inner", "d", "");
-    let set_mode = |path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    let set_mode =
+        |path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
     let mut list = world.command(&["list"]);
     if rustix::process::geteuid().is_root() {
         // Root reads everything, so someone else must try, with a binary that they can reach.
@@ -73,11 +77,21 @@ fn file_reads_stay_inside_the_skill() {
     world.link(".agents/skills/tone/inside", "notes/a.txt");
     world.link(".agents/skills/tone/out", "../secret.txt");
     world.link(".agents/skills/tone/up", "..");
-    for path in ["../secret.txt", "notes/../../secret.txt", secret.to_str().unwrap(), "out", "up/secret.txt", ".git/config"] {
+    for path in [
+        "../secret.txt",
+        "notes/../../secret.txt",
+        secret.to_str().unwrap(),
+        "out",
+        "up/secret.txt",
+        ".git/config",
+    ] {
         world.run(&["show", "tone", path]).fails().never_says("the secret");
     }
     assert_eq!(world.run(&["show", "tone", "inside"]).ok().stdout, "a note");
-    assert_eq!(world.json(&["show", "tone"])["files"], json!(["SKILL.md", "inside", "notes/a.txt"]));
+    assert_eq!(
+        world.json(&["show", "tone"])["files"],
+        json!(["SKILL.md", "inside", "notes/a.txt"])
+    );
 }
 
 #[test]

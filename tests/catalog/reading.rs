@@ -82,7 +82,8 @@ fn a_digest_is_the_hash_of_the_sorted_file_hashes() {
     let hash = |bytes: &[u8]| hex::encode(Sha256::digest(bytes));
     let mut files = SkillFiles::new("one\r\ntwo\r\n");
     files.insert("assets/logo.png", b"\0\r\n".to_vec(), false).unwrap();
-    let lines = format!("{}  SKILL.md\n{}  assets/logo.png\n", hash(b"one\ntwo\n"), hash(b"\0\r\n"));
+    let lines =
+        format!("{}  SKILL.md\n{}  assets/logo.png\n", hash(b"one\ntwo\n"), hash(b"\0\r\n"));
     assert_eq!(files.digest().to_string(), format!("sha256:{}", hash(lines.as_bytes())));
 }
 

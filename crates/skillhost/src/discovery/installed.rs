@@ -25,7 +25,8 @@ impl Installed {
             diagnostics.push(Diagnostic::warning("receipts", cause).in_file(places.receipts()));
             Receipts::default()
         });
-        if matches!(read_optional(&places.lock()), Ok(Some(lock)) if !lock.is_empty() && !receipts.agree_with(&lock)) {
+        if matches!(read_optional(&places.lock()), Ok(Some(lock)) if !lock.is_empty() && !receipts.agree_with(&lock))
+        {
             let flag = if places.is_global() { " --global" } else { "" };
             let message =
                 format!("the installed skills differ from the lock; run `skillhost sync{flag}`");
