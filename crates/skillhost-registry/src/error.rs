@@ -86,6 +86,14 @@ impl SourceError {
         Self::NotFound { url: url.to_owned(), wanted: wanted.to_string() }
     }
 
+    /// An error of ours that had to pass through a reader comes back wrapped.
+    pub(crate) fn unwrapped(self) -> Self {
+        match self {
+            Self::Io(error) => error.downcast().map_or_else(Self::Io, Self::unwrapped),
+            other => other,
+        }
+    }
+
     pub(crate) fn damaged(url: &str, cause: &git2::Error) -> Self {
         Self::Damaged { url: url.to_owned(), cause: cause.message().to_owned() }
     }

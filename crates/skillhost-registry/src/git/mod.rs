@@ -4,6 +4,8 @@
 //! else: no refs and no history, and only the blobs that were asked for.
 
 mod config;
+mod pack;
+mod packets;
 mod program;
 mod refs;
 mod remote;

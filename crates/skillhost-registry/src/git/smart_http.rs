@@ -4,14 +4,15 @@
 //! lets one skill come from a huge repository.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use git2::{Indexer, Oid};
+use git2::Oid;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 
-use super::{Refs, Want};
+use super::packets::{Packets, encode};
+use super::{Refs, Want, pack};
 use crate::error::Result;
 use crate::net::Response;
 use crate::{Fetcher, SourceError};
@@ -75,7 +76,7 @@ impl Server {
             return Ok(Arc::clone(refs));
         }
         let arguments =
-            ["peel", "ref-prefix HEAD", "ref-prefix refs/heads/", "ref-prefix refs/tags/"];
+            ["peel", "symrefs", "ref-prefix HEAD", "ref-prefix refs/heads/", "ref-prefix refs/tags/"];
         self.post(fetcher, command("ls-refs", arguments), |response| {
             let mut refs = Refs::default();
             read_lines(&self.source, response, |line| refs.insert_line(line))?;
@@ -105,41 +106,14 @@ impl Server {
                 first.push_str(" side-band-64k ofs-delta no-progress");
                 first.push_str(if filter { " filter" } else { "" });
             }
-            format!("{}0000{}", packets(lines), packets(["done"]))
+            format!("{}0000{}", encode(lines), encode(["done"]))
         };
-        self.post(fetcher, body, |response| self.receive(fetcher, response, packs))
-    }
-
-    fn receive(&self, fetcher: &Fetcher, response: Response, packs: &Path) -> Result<()> {
-        let url = || self.source.clone();
-        let cut_off = |cause: String| SourceError::Interrupted { url: url(), cause };
-        let mut indexer = Indexer::new(None, packs, 0, false).map_err(io::Error::other)?;
-        let mut received = 0;
-        read_packets(&self.source, response, |packet| {
-            received += packet.len() as u64;
-            fetcher.check_pack_bytes(&self.source, received)?;
-            match packet {
-                [1, data @ ..] => indexer.write_all(data).map_err(|error| {
-                    let class = error
-                        .get_ref()
-                        .and_then(|inner| inner.downcast_ref())
-                        .map(git2::Error::class);
-                    if class == Some(git2::ErrorClass::Os) {
-                        error.into()
-                    } else {
-                        cut_off(error.to_string())
-                    }
-                }),
-                [3, message @ ..] => Err(refusal(&self.source, message)),
-                _ => Ok(()),
+        self.post(fetcher, body, |response| {
+            let mut answer = Packets::new(&self.source, response);
+            if !answer.advance_in_pack()? {
+                return Err(answer.refusal(b"the server sent no pack"));
             }
-        })?;
-        if received == 0 {
-            return Err(refusal(&self.source, b"the server sent nothing"));
-        }
-        indexer.commit().map(drop).map_err(|error| match error.class() {
-            git2::ErrorClass::Os => io::Error::other(error).into(),
-            _ => cut_off(error.message().to_owned()),
+            pack::receive(fetcher, &self.source, want, answer, packs)
         })
     }
 
@@ -160,59 +134,9 @@ impl Server {
 }
 
 fn command(name: &str, arguments: impl IntoIterator<Item: AsRef<str>>) -> String {
-    format!("{}0001{}0000", packets([format!("command={name}")]), packets(arguments))
+    format!("{}0001{}0000", encode([format!("command={name}")]), encode(arguments))
 }
 
-fn packets(lines: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let packet = |line: &str| format!("{:04x}{line}\n", line.len() + 5);
-    lines.into_iter().map(|line| packet(line.as_ref())).collect()
-}
-
-/// Reads a list, which a flush packet must end: half a list of tags would pass for a whole one.
-fn read_lines(source: &str, response: Response, mut take: impl FnMut(&str)) -> Result<()> {
-    let is_whole = read_packets(source, response.take(MAX_ADVERTISEMENT_BYTES), |packet| {
-        take(String::from_utf8_lossy(packet).trim_end());
-        Ok(())
-    })?;
-    let cause = "the list of refs is incomplete".to_owned();
-    if is_whole { Ok(()) } else { Err(SourceError::Interrupted { url: source.to_owned(), cause }) }
-}
-
-/// Hands over each packet that holds data, and says whether the last of all was a flush.
-fn read_packets(
-    source: &str,
-    body: impl Read,
-    mut take: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<bool> {
-    let mut body = BufReader::with_capacity(1 << 16, body);
-    let read = |body: &mut BufReader<_>, buffer: &mut [u8]| {
-        body.read_exact(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => {
-                SourceError::Interrupted { url: source.to_owned(), cause: error.to_string() }
-            }
-            _ => error.into(),
-        })
-    };
-    let (mut packet, mut is_flushed) = (Vec::new(), false);
-    while !body.fill_buf()?.is_empty() {
-        let mut prefix = [0; 4];
-        read(&mut body, &mut prefix)?;
-        let length = (str::from_utf8(&prefix).ok())
-            .and_then(|digits| usize::from_str_radix(digits, 16).ok())
-            .ok_or_else(|| SourceError::unreadable(source, "did not answer in git's protocol"))?;
-        is_flushed = length == 0;
-        packet.resize(length.saturating_sub(prefix.len()), 0);
-        read(&mut body, &mut packet)?;
-        match packet.strip_prefix(b"ERR ") {
-            Some(message) => return Err(refusal(source, message)),
-            None if packet.is_empty() => {}
-            None => take(&packet)?,
-        }
-    }
-    Ok(is_flushed)
-}
-
-fn refusal(source: &str, message: &[u8]) -> SourceError {
-    let message = String::from_utf8_lossy(message).trim().to_owned();
-    SourceError::Git { url: source.to_owned(), message }
+fn read_lines(source: &str, response: Response, take: impl FnMut(&str)) -> Result<()> {
+    Packets::new(source, response.take(MAX_ADVERTISEMENT_BYTES)).lines(take)
 }

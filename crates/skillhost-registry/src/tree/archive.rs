@@ -1,7 +1,7 @@
 //! Zip and tar archives, and a lone `SKILL.md`.
 
 use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
@@ -92,10 +92,14 @@ impl Unpacked {
         })
     }
 
-    fn add_zip(&mut self, file: BufReader<fs_err::File>, under: &str) -> Result<()> {
+    fn add_zip(&mut self, mut file: BufReader<fs_err::File>, under: &str) -> Result<()> {
+        // Folders have entries too.
+        self.fetcher.check_pack_files(&self.url, zip64_entries(&mut file)? / 2)?;
         let mut zip = zip::ZipArchive::new(file).map_err(io::Error::from)?;
         let claimed = zip.decompressed_size().unwrap_or(0);
         self.fetcher.check_pack_bytes(&self.url, claimed.try_into().unwrap_or(u64::MAX))?;
+        let files = zip.file_names().flatten().filter(|name| !name.ends_with('/'));
+        self.fetcher.check_pack_files(&self.url, files.count())?;
         for index in 0..zip.len() {
             let entry = zip.by_index(index).map_err(io::Error::from)?;
             // Windows PowerShell writes its own separator.
@@ -153,6 +157,18 @@ impl Unpacked {
     fn is_wanted(&self, path: &str) -> Result<bool> {
         Ok(!self.parts(path)?.iter().any(|part| *part == "__MACOSX" || part.starts_with("._")))
     }
+}
+
+/// How many entries a zip of over 65,535 claims. Opening it would read them all into memory.
+fn zip64_entries(file: &mut (impl Read + Seek)) -> io::Result<usize> {
+    // Only a comment of at most 64 KiB may follow the closing records.
+    let length = file.seek(SeekFrom::End(0))?;
+    file.seek(SeekFrom::Start(length.saturating_sub(65 << 10)))?;
+    let mut end = Vec::new();
+    file.read_to_end(&mut end)?;
+    let record = end.windows(40).rfind(|bytes| bytes.starts_with(b"PK\x06\x06\x2c\0\0\0"));
+    let count = record.and_then(|record| record.last_chunk()).map_or(0, |&n| u64::from_le_bytes(n));
+    Ok(count.try_into().unwrap_or(usize::MAX))
 }
 
 /// Fails once more has been read than is allowed.

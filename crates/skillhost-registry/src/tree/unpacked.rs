@@ -12,6 +12,7 @@ use include_dir::{Dir, DirEntry};
 
 use super::{Address, Backend, Entry, Kind, Tree, join};
 use crate::error::Result;
+use crate::fetcher::within_limit;
 use crate::memo::lock;
 use crate::{Fetcher, SourceError};
 
@@ -84,6 +85,8 @@ impl Unpacked {
     ) -> Result<()> {
         let range = self.bytes..self.bytes.saturating_add(size);
         self.fetcher.check_pack_bytes(&self.url, range.end)?;
+        let what = format!("`{path}` in {}", self.url);
+        within_limit(&what, size, "skill-bytes", self.fetcher.limits.skill_bytes)?;
         self.insert(path, Node { kind, content: Content::Spooled(range.clone()) })?;
         let spool = match &self.spool {
             Some(spool) => spool,
