@@ -25,11 +25,13 @@ pub(crate) enum Bucket {
     Archives,
     Registries,
     Scratch,
+    /// The host keeps its search indexes here.
+    Search,
 }
 
 impl Bucket {
-    const ALL: [Self; 5] =
-        [Self::Skills, Self::Git, Self::Archives, Self::Registries, Self::Scratch];
+    const ALL: [Self; 6] =
+        [Self::Skills, Self::Git, Self::Archives, Self::Registries, Self::Scratch, Self::Search];
 
     fn name(self) -> &'static str {
         match self {
@@ -38,6 +40,7 @@ impl Bucket {
             Self::Archives => "archives-v1",
             Self::Registries => "registries-v1",
             Self::Scratch => "scratch-v1",
+            Self::Search => "search-v1",
         }
     }
 }

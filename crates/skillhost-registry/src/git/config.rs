@@ -66,12 +66,17 @@ impl GitConfig {
 
     /// The certificate authorities that are trusted for every host.
     pub(crate) fn authorities(&self) -> Option<PathBuf> {
-        let unscoped = self.settings("http", "sslcainfo").filter(|(scope, _)| scope.is_empty());
-        let (_, file) = unscoped.last()?;
+        let file = self.for_every_host("sslcainfo")?;
         Some(match (file.strip_prefix("~/"), &self.home) {
             (Some(rest), Some(home)) => home.join(rest),
             _ => file.into(),
         })
+    }
+
+    /// The value of `http.NAME`.
+    pub(crate) fn for_every_host(&self, name: &str) -> Option<&str> {
+        let unscoped = self.settings("http", name).filter(|(scope, _)| scope.is_empty());
+        unscoped.last().map(|(_, value)| value).filter(|value| !value.is_empty())
     }
 
     pub(crate) fn has(&self, section: &str, name: &str) -> bool {

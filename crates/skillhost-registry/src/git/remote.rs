@@ -61,23 +61,21 @@ impl Fetcher {
         if !rewritten.starts_with("http") {
             return Ok(true);
         }
-        match Server::greet(self, url, &rewritten) {
-            Ok(Some(server)) => {
-                if !self.git_config().needs_git(&rewritten) {
-                    self.session.routes.get(url, || Ok(Route::Http(Arc::new(server))))?;
-                }
-                Ok(true)
-            }
-            Ok(None) | Err(SourceError::Unreadable { .. }) => Ok(false),
+        let greeting = if self.git_config().needs_git(&rewritten) {
+            self.remote(url)?.refs().map(|_| Some(Route::Program))
+        } else {
+            let server = Server::greet(self, url, &rewritten);
+            server.map(|server| server.map(|server| Route::Http(Arc::new(server))))
+        };
+        match greeting {
+            Ok(Some(route)) => self.session.routes.get(url, || Ok(route)).map(|_| true),
+            Ok(None) | Err(SourceError::Unreadable { .. } | SourceError::Git { .. }) => Ok(false),
             Err(SourceError::Status { status, .. }) if status < 500 && status != 429 => Ok(false),
             // Static hosts answer 403 for whatever they lack.
-            Err(SourceError::Unauthorized { cause, .. }) if cause.starts_with("403") => {
+            Err(SourceError::Unauthorized { cause, .. }) if cause.contains("403 Forbidden") || cause.contains("error: 403") => {
                 Ok(self.remote(url)?.refs().is_ok())
             }
             Err(SourceError::Unauthorized { .. } | SourceError::Certificate { .. }) => Ok(true),
-            Err(SourceError::Unreachable { .. }) if self.git_config().needs_git(&rewritten) => {
-                Ok(true)
-            }
             Err(error) => Err(error),
         }
     }
@@ -286,7 +284,9 @@ fn open(url: &str, path: &std::path::Path) -> Result<Repository> {
 
 fn local_refs(repository: &Repository) -> Result<Refs, git2::Error> {
     let mut refs = Refs::default();
-    for reference in repository.references()?.chain([repository.find_reference("HEAD")]) {
+    let head = repository.find_reference("HEAD")?;
+    refs.head_target = head.symbolic_target()?.map(str::to_owned);
+    for reference in repository.references()?.chain([Ok(head)]) {
         let reference = reference?;
         if let (Ok(name), Ok(commit)) = (reference.name(), reference.peel_to_commit()) {
             refs.insert(name, commit.id());

@@ -21,7 +21,9 @@ pub(super) fn build(fetcher: &Fetcher) -> Result<Client> {
         .redirect(without_downgrades())
         .tls_backend_preconfigured(tls::config(fetcher)?)
         .no_proxy();
+    // The first that applies is used.
     let proxies = [
+        fetcher.git_config().for_every_host("proxy").map(|url| (url, Proxy::all(url))),
         variable("https_proxy").map(|url| (url, Proxy::https(url))),
         variable("http_proxy").map(|url| (url, Proxy::http(url))),
         variable("all_proxy").map(|url| (url, Proxy::all(url))),

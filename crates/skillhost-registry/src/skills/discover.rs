@@ -30,6 +30,18 @@ impl Discovered {
         for (path, cause) in self.unreadable {
             fetcher.warn(format!("skipped {path}: {cause}"));
         }
+        for Listed { name, path, description, .. } in self.shadowed {
+            // Many repositories keep a copy of each skill for each agent, which is no news.
+            let winner = self.skills.binary_search_by(|skill| skill.name.cmp(&name));
+            if let Ok(winner) = winner.map(|index| &self.skills[index])
+                && winner.description != description
+            {
+                fetcher.warn(format!(
+                    "skipped {path}: {} is also called `{name}`; `--path` chooses between them",
+                    winner.path
+                ));
+            }
+        }
         self.skills
     }
 }
