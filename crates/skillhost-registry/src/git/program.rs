@@ -47,7 +47,8 @@ impl Git<'_> {
     pub(super) fn refs(&self) -> Result<Refs> {
         let mut refs = Refs::default();
         let patterns = ["HEAD", "refs/heads/*", "refs/tags/*"];
-        let arguments = [&["--git-dir=.", "ls-remote", "--symref", "--", self.url], &patterns[..]].concat();
+        let arguments =
+            [&["--git-dir=.", "ls-remote", "--symref", "--", self.url], &patterns[..]].concat();
         self.remote(&arguments, "")?.lines().for_each(|line| refs.insert_line(line));
         Ok(refs)
     }

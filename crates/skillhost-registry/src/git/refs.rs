@@ -29,7 +29,9 @@ impl Refs {
             self.head_target = Some(name.to_owned());
         } else if name == "HEAD" {
             self.head_target = (words.clone())
-                .find_map(|word| word.strip_prefix("symref-target:").or(word.strip_prefix("symref=HEAD:")))
+                .find_map(|word| {
+                    word.strip_prefix("symref-target:").or(word.strip_prefix("symref=HEAD:"))
+                })
                 .map(str::to_owned)
                 .or(self.head_target.take());
         }
@@ -51,7 +53,8 @@ impl Refs {
             .map(|(name, _)| name)
             .collect();
         let named = self.head_target.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
-        let usual = named.into_iter().chain(["main", "master"]).find(|name| candidates.contains(name));
+        let usual =
+            named.into_iter().chain(["main", "master"]).find(|name| candidates.contains(name));
         usual.or(candidates.first().copied().filter(|_| head.is_some() || candidates.len() == 1))
     }
 

@@ -72,7 +72,9 @@ impl Fetcher {
             Ok(None) | Err(SourceError::Unreadable { .. } | SourceError::Git { .. }) => Ok(false),
             Err(SourceError::Status { status, .. }) if status < 500 && status != 429 => Ok(false),
             // Static hosts answer 403 for whatever they lack.
-            Err(SourceError::Unauthorized { cause, .. }) if cause.contains("403 Forbidden") || cause.contains("error: 403") => {
+            Err(SourceError::Unauthorized { cause, .. })
+                if cause.contains("403 Forbidden") || cause.contains("error: 403") =>
+            {
                 Ok(self.remote(url)?.refs().is_ok())
             }
             Err(SourceError::Unauthorized { .. } | SourceError::Certificate { .. }) => Ok(true),

@@ -75,8 +75,13 @@ impl Server {
         if let Some(refs) = &self.advertised {
             return Ok(Arc::clone(refs));
         }
-        let arguments =
-            ["peel", "symrefs", "ref-prefix HEAD", "ref-prefix refs/heads/", "ref-prefix refs/tags/"];
+        let arguments = [
+            "peel",
+            "symrefs",
+            "ref-prefix HEAD",
+            "ref-prefix refs/heads/",
+            "ref-prefix refs/tags/",
+        ];
         self.post(fetcher, command("ls-refs", arguments), |response| {
             let mut refs = Refs::default();
             read_lines(&self.source, response, |line| refs.insert_line(line))?;

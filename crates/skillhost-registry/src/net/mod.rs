@@ -116,7 +116,9 @@ impl Fetcher {
         }
         let (url, status) = (source.to_owned(), body.status());
         match status.as_u16() {
-            200..300 => read(Response { fetcher: self, source, body }).map_err(SourceError::unwrapped),
+            200..300 => {
+                read(Response { fetcher: self, source, body }).map_err(SourceError::unwrapped)
+            }
             401 | 403 => Err(SourceError::Unauthorized { url, cause: status.to_string() }),
             status => {
                 Err(SourceError::Status { url, status, retry_after_seconds: retry_after(&body) })

@@ -1,0 +1,98 @@
+//! Servers that fail, for a moment or for good.
+
+use std::time::{Duration, Instant};
+
+use skillhost_tests::remote::{Fault, Forge, Server, Serving};
+
+use crate::archives::zip;
+use crate::client::{Client, assert_refused, noise};
+
+/// Something that each request of a fetch holds, in order.
+const STEPS: [&str; 3] = ["info/refs", "ls-refs", "want "];
+
+fn forge() -> (Forge, Server) {
+    let forge = Forge::new();
+    forge.repo("tools").skill("review", "Read.").write("review/data", noise(50_000)).commit();
+    forge.file("review.zip", zip(&[("SKILL.md", b"Read.")]));
+    let server = forge.serve(Serving::default());
+    (forge, server)
+}
+
+#[test]
+fn a_passing_failure_is_tried_again_at_every_step() {
+    let (_forge, server) = forge();
+    for fault in [Fault::Status(503), Fault::CutOff] {
+        for step in STEPS.into_iter().chain(["review.zip"]) {
+            server.fail(step, fault.clone(), 1);
+        }
+        for source in ["tools.git", "review.zip"] {
+            let client = Client::new().without_git();
+            assert_eq!(client.get(&server.url(source)).unwrap().body("review"), "Read.");
+            assert!(client.take_warnings().contains("trying again"));
+        }
+    }
+}
+
+#[test]
+fn a_lasting_failure_ends_in_its_cause_after_a_few_tries() {
+    std::thread::scope(|scope| {
+        for (fault, cause, tries) in [
+            (Fault::Status(404), "404 Not Found", 1),
+            (Fault::Status(401), "authentication failed", 1),
+            (Fault::Status(429), "429 Too Many Requests", 4),
+            (Fault::Status(500), "500 Internal Server Error", 4),
+            (Fault::CutOff, "cut off", 4),
+            (Fault::Html, "git's protocol", 1),
+        ] {
+            scope.spawn(move || {
+                let ((_forge, server), client) = (forge(), Client::new().without_git());
+                server.fail("want ", fault, usize::MAX);
+                assert_refused(client.get(&server.url("tools.git")), &["tools.git", cause]);
+                assert_eq!(server.take_requests().len(), 2 + tries, "{cause}");
+                assert_eq!(client.fetcher().cache_usage().skills, 0);
+
+                server.heal();
+                assert_eq!(client.get(&server.url("tools.git")).unwrap().body("review"), "Read.");
+            });
+        }
+    });
+}
+
+#[test]
+fn retry_after_is_honoured_unless_it_asks_too_much() {
+    let (_forge, server) = forge();
+    server.fail("", Fault::RetryAfter("1"), 1);
+    let start = Instant::now();
+    Client::new().get(&server.url("review.zip")).unwrap();
+    assert!(start.elapsed() >= Duration::from_secs(1));
+
+    for (wait, advice) in [("3600", "in 3600 s"), ("Fri, 01 Jan 2100 00:00:00 GMT", "try again in")]
+    {
+        server.take_requests();
+        server.fail("", Fault::RetryAfter(wait), 1);
+        assert_refused(Client::new().get(&server.url("review.zip")), &["429", advice]);
+        assert_eq!(server.take_requests().len(), 1);
+    }
+}
+
+#[test]
+fn a_silent_server_is_given_up_on() {
+    let (_forge, server) = forge();
+    server.fail("", Fault::Silent, usize::MAX);
+    for config in ["", "[http]\nextraHeader = X-Through: git\n"] {
+        let mut client = Client::new().with_git_config(config);
+        client.limits.timeout_seconds = 1;
+        assert_refused(
+            client.get(&server.url("tools.git")),
+            &["silent for 1 s", "timeout-seconds"],
+        );
+    }
+}
+
+#[test]
+fn a_sign_in_page_is_no_repository() {
+    let (_forge, server) = forge();
+    server.fail("", Fault::Html, usize::MAX);
+    assert_refused(Client::new().get(&server.url("tools.git")), &["HTML page"]);
+    assert_refused(Client::new().fetcher().registry(&server.url("index")), &["HTML page"]);
+}
