@@ -175,20 +175,24 @@ fn parallel_processes_share_a_cold_cache_while_skills_are_added() {
 #[test]
 fn an_index_of_the_first_format_is_opened_and_kept() {
     let world = World::new();
-    let fixture = checkout().join("tests/fixtures/search-v1");
-    for (path, bytes) in files(&fixture) {
-        let copy = world.root.join("cache/search-v1").join(path.strip_prefix(&fixture).unwrap());
-        world.write(copy, bytes);
+    // The folder of a catalog with no roots.
+    let folder = world.root.join("cache/search-v1/e3b0c44298fc1c149afbf4c8996fb924");
+    for (path, bytes) in files(&checkout().join("tests/fixtures/search-v1")) {
+        world.write(folder.join(path.file_name().unwrap()), bytes);
     }
-    let before = index(&world);
+    let lost_in_a_rebuild = world.write(folder.join("marker"), "");
     let catalog = skills(&[("tides", "Tide tables.", "Following the moon. 潮汐")]);
     let catalog = catalog.cache(world.root.join("cache")).build().unwrap();
     for query in ["table", "followed", "潮汐"] {
         assert_eq!(found(&catalog, query), ["tides"]);
     }
-    if let Some(to) = std::env::var_os("KEEP") {
-        fs::rename(world.root.join("cache/search-v1"), to).unwrap();
-        return;
-    }
-    assert!(index(&world) == before);
+    assert!(lost_in_a_rebuild.exists());
+    assert_eq!(
+        fs::read_dir(folder.parent().unwrap())
+            .unwrap()
+            .flatten()
+            .filter(|it| it.path().is_dir())
+            .count(),
+        1
+    );
 }

@@ -12,7 +12,7 @@ mod terms;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use self::segment::{IfUnread, Segment};
+use self::segment::Segment;
 use self::store::Store;
 use crate::{Catalog, RankerError, Skill};
 
@@ -69,9 +69,8 @@ fn assemble(catalog: &Catalog) -> tantivy::Result<Vec<Part>> {
         parts.extend(stored);
     }
     if !missing.places.is_empty() {
-        let index = segment::builder().create_in_ram()?;
-        segment::write(&index, &missing.skills(), [], IfUnread::IndexHeader)?;
-        parts.extend(missing.claim(segment::read(&index)?));
+        let segments = segment::in_memory(&missing.skills())?;
+        parts.extend(missing.claim(segments));
     }
     Ok(parts)
 }

@@ -1,12 +1,15 @@
 //! The tantivy index: what a document holds, and how segments are written and read.
 
 use std::num::NonZero;
+use std::sync::Arc;
 
+use tantivy::directory::RamDirectory;
 use tantivy::indexer::IndexWriterOptions;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
-use tantivy::{Index, IndexSettings, SegmentReader, TantivyError, Term, doc};
+use tantivy::tokenizer::TokenizerManager;
+use tantivy::{Index, IndexSettings, SegmentReader, TantivyDocument, TantivyError, Term, doc};
 
 use super::terms::Terms;
 use crate::{Error, Skill};
@@ -20,13 +23,15 @@ const TOKENIZER: &str = "skill-terms";
 /// Each thread holds up to 15 MB, and is worth starting for this many skills.
 const SKILLS_PER_THREAD: usize = 200;
 const MOST_THREADS: usize = 4;
+/// Sizes a small writer's first tables, which grow as needed.
+const SMALL_BYTES: usize = 100_000;
 
 /// Some documents. Each is known by its skill's stamp, so an edited skill is a new document.
 #[derive(Clone)]
 pub(super) struct Segment {
     pub(super) reader: SegmentReader,
     /// By document number; none for a deleted document.
-    pub(super) stamps: std::sync::Arc<[Option<u64>]>,
+    pub(super) stamps: Arc<[Option<u64>]>,
 }
 
 pub(super) fn schema() -> Schema {
@@ -44,12 +49,18 @@ pub(super) fn schema() -> Schema {
 pub(super) fn builder() -> tantivy::IndexBuilder {
     let settings =
         IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-    Index::builder().schema(schema()).settings(settings)
+    let tokenizers = TokenizerManager::new();
+    tokenizers.register(TOKENIZER, Terms::new());
+    Index::builder().schema(schema()).settings(settings).tokenizers(tokenizers)
 }
 
 pub(super) fn read(index: &Index) -> tantivy::Result<Vec<Segment>> {
     let read = |segment| {
         let reader = SegmentReader::open(segment)?;
+        // A missing file should show now, while the index can still be rebuilt.
+        for field in [NAME, DESCRIPTION, BODY] {
+            reader.inverted_index(field)?;
+        }
         let column = reader.fast_fields().u64("stamp")?;
         if column.num_docs() != reader.max_doc() {
             return Err(TantivyError::InternalError("a segment has the wrong length".into()));
@@ -60,42 +71,69 @@ pub(super) fn read(index: &Index) -> tantivy::Result<Vec<Segment>> {
     index.searchable_segments()?.iter().map(read).collect()
 }
 
-/// What to do with a skill whose file cannot be opened just now.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum IfUnread {
-    /// A lasting index must not remember a passing failure.
-    Skip,
-    IndexHeader,
-}
-
 /// Adds and removes documents in one commit.
-pub(super) fn write(
+///
+/// A skill that cannot be read just now is left out, so that a passing failure is not remembered.
+pub(super) fn update(
     index: &Index,
     added: &[&Skill],
     removed: impl IntoIterator<Item = u64>,
-    if_unread: IfUnread,
+) -> tantivy::Result<()> {
+    let documents = added.iter().filter_map(|skill| Some(document(skill, &body(skill)?)));
+    write(index, documents, added.len(), removed)
+}
+
+/// Indexes skills in memory. One that cannot be read is known by its name and description.
+pub(super) fn in_memory(skills: &[&Skill]) -> tantivy::Result<Vec<Segment>> {
+    let documents = skills.iter().map(|skill| document(skill, &body(skill).unwrap_or_default()));
+    if skills.len() >= SKILLS_PER_THREAD {
+        let index = builder().create_in_ram()?;
+        write(&index, documents, skills.len(), [])?;
+        return read(&index);
+    }
+    // A tenant's few skills are not worth a writer's threads and its large tables.
+    let mut writer = builder().single_segment_index_writer(RamDirectory::create(), SMALL_BYTES)?;
+    for document in documents {
+        writer.add_document(document)?;
+    }
+    read(&writer.finalize()?)
+}
+
+fn write(
+    index: &Index,
+    added: impl Iterator<Item = TantivyDocument>,
+    count: usize,
+    removed: impl IntoIterator<Item = u64>,
 ) -> tantivy::Result<()> {
     index.tokenizers().register(TOKENIZER, Terms::new());
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = (added.len() / SKILLS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
+    let threads = (count / SKILLS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
     let options = IndexWriterOptions::builder().num_worker_threads(threads).num_merge_threads(1);
     let mut writer = index.writer_with_options(options.build())?;
     for stamp in removed {
         writer.delete_term(Term::from_field_u64(STAMP, stamp));
     }
-    for &skill in added {
-        let body = match skill.document() {
-            Ok(document) => document.body,
-            Err(Error::Io(_)) if if_unread == IfUnread::Skip => continue,
-            Err(_) => String::new(),
-        };
-        writer.add_document(doc!(
-            NAME => skill.name(),
-            DESCRIPTION => skill.description(),
-            BODY => body,
-            STAMP => skill.stamp(),
-        ))?;
+    for document in added {
+        writer.add_document(document)?;
     }
     writer.commit()?;
     writer.wait_merging_threads()
+}
+
+/// None if it may be readable later. A file that is not fit to be a skill will stay so.
+fn body(skill: &Skill) -> Option<String> {
+    match skill.document() {
+        Ok(document) => Some(document.body),
+        Err(Error::Unreadable(_)) => Some(String::new()),
+        Err(_) => None,
+    }
+}
+
+fn document(skill: &Skill, body: &str) -> TantivyDocument {
+    doc!(
+        NAME => skill.name(),
+        DESCRIPTION => skill.description(),
+        BODY => body,
+        STAMP => skill.stamp(),
+    )
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use skillhost_format::Digest;
 use tantivy::{Index, TantivyError};
 
-use super::segment::{self, IfUnread, Segment};
+use super::segment::{self, Segment};
 use crate::{Catalog, Skill};
 
 /// A change to the schema or to the terms takes a new number.
@@ -61,7 +61,7 @@ impl Store {
         for skill in catalog.all().iter().filter(|it| it.is_usable() || it.plugin().is_none()) {
             held.remove(&skill.stamp());
         }
-        segment::write(&index, &added, held, IfUnread::Skip)?;
+        segment::update(&index, &added, held)?;
         segment::read(&index)
     }
 
