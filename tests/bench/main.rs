@@ -3,8 +3,11 @@
 //! Every figure is a ratio within one run, or a size. The result is a Markdown table.
 
 mod catalog;
+mod floor;
 mod measure;
+mod peers;
 mod report;
+mod scale;
 mod search;
 mod skills;
 
@@ -12,13 +15,20 @@ use report::Report;
 
 type Area = (&'static str, fn(&mut Report));
 
-const AREAS: &[Area] =
-    &[("catalog", catalog::run), ("search", search::run), ("search-scale", search::run_at_scale)];
+const AREAS: &[Area] = &[
+    ("peers", peers::run),
+    ("scale", scale::run),
+    ("catalog", catalog::run),
+    ("search", search::run),
+    ("search-scale", search::run_at_scale),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
-    if let Some((measure::LAUNCH, command)) = wanted.split_first().map(|(a, b)| (a.as_str(), b)) {
-        return measure::launch(command);
+    match wanted.first().map(String::as_str) {
+        Some(measure::LAUNCH) => return measure::launch(&wanted[1..]),
+        Some(floor::FLAG) => return floor::read_frontmatter(&wanted[1]),
+        _ => {}
     }
     let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
     assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the areas are {names:?}");

@@ -6,8 +6,10 @@ pub struct Report(());
 
 impl Report {
     pub fn start() -> Self {
-        println!("| Work | skillhost | Compared with | Result | Target | Met |");
-        println!("|---|---|---|---|---|---|");
+        if !crate::peers::is_isolated() {
+            println!("| Work | skillhost | Compared with | Result | Target | Met |");
+            println!("|---|---|---|---|---|---|");
+        }
         Self(())
     }
 
@@ -22,8 +24,16 @@ impl Report {
     ) {
         let ratio = ours.median / theirs.median;
         let (ours, theirs, met) = (shown(ours), shown(theirs), met(ratio, target));
+        let ours = if work.is_empty() { "" } else { &ours };
         let digits = if ratio < 0.1 { 3 } else { 2 };
         println!("| {work} | {ours} | {rival}: {theirs} | {ratio:.digits$}× | {target}× | {met} |");
+    }
+
+    /// Ours, `skillcask`'s, `skills`' and `apm`'s times. The target is set against the fastest peer.
+    pub fn peers(&mut self, work: &str, [ours, cask, skills, apm]: [Measured; 4], target: f64) {
+        self.ratio(work, ours, "`skillcask`", cask, target);
+        self.ratio("", ours, "`skills`", skills, 1.0);
+        self.ratio("", ours, "`apm`", apm, 1.0);
     }
 
     /// A size or a count, which should be at most `target`.

@@ -5,13 +5,16 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use skillhost_format::with_name;
+use skillhost_tests::remote::Repo;
 use skillhost_tests::{World, corpus};
 
 static TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| match corpus() {
     Some(corpus) => {
         let records = corpus.records("expected.jsonl").into_iter();
         let read = |path: &str| fs::read_to_string(corpus.skills.join(path)).unwrap();
-        records.map(|record| read(record["path"].as_str().unwrap())).collect()
+        // The peers refuse a skill with no description.
+        let described = records.filter(|record| record["description"].is_string());
+        described.map(|record| read(record["path"].as_str().unwrap())).collect()
     }
     None => (0..3000).map(generated).collect(),
 });
@@ -31,6 +34,18 @@ pub fn write(folder: &Path, count: usize) {
         fs::create_dir_all(folder.join(&name)).unwrap();
         fs::write(folder.join(name).join("SKILL.md"), text).unwrap();
     }
+}
+
+/// Commits a pack of `count` skills with some reference files each, long enough ago for any policy.
+pub fn pack(repo: &Repo, count: usize, references: usize) {
+    write(&repo.path().join("skills"), count);
+    for (number, reference) in (0..count).flat_map(|n| (1..=references).map(move |r| (n, r))) {
+        let (_, text) = skill(count * reference + number);
+        repo.write(&format!("skills/skill-{number}/references/{reference}.md"), text);
+    }
+    repo.commit_at("2020-01-02T03:04:05Z");
+    // As a forge keeps it.
+    repo.git(&["gc", "--quiet"]);
 }
 
 /// A workspace with `count` hand-written skills.
