@@ -46,8 +46,8 @@ pub struct Manifest {
     pub limits: Limits,
     /// What sandboxed commands may do. Only the user's config sets it.
     pub sandbox: SandboxTable,
-    #[serde(rename = "version", deserialize_with = "known_version")]
-    _version: (),
+    #[serde(rename = "version")]
+    _version: KnownVersion,
 }
 
 impl Manifest {
@@ -151,6 +151,8 @@ pub struct PackTable {
 pub struct SandboxTable {
     /// Whether commands may use the network.
     pub network: bool,
+    /// Whether commands may read the `.git` folder.
+    pub git: bool,
     /// Environment variables that are passed on.
     pub env: Vec<String>,
     /// More paths that commands may read.
@@ -161,7 +163,7 @@ pub struct SandboxTable {
     pub timeout_seconds: Option<u64>,
     /// How much memory a command may use.
     pub memory_mib: Option<u64>,
-    /// How much of a command's output is kept.
+    /// How much output a command may write.
     pub output_kib: Option<u64>,
 }
 
@@ -173,9 +175,14 @@ fn names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::E
 }
 
 /// A manifest without `version` is of format 1.
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
-    match u32::deserialize(deserializer)? {
-        1 => Ok(()),
-        other => Err(D::Error::custom(ProjectFileError::too_new(other, 1))),
+#[derive(Debug, Clone, Default)]
+struct KnownVersion;
+
+impl<'de> Deserialize<'de> for KnownVersion {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match u32::deserialize(deserializer)? {
+            1 => Ok(Self),
+            other => Err(D::Error::custom(ProjectFileError::too_new(other, 1))),
+        }
     }
 }

@@ -90,6 +90,7 @@ impl Receipts {
             self.skills.get(&skill.name).is_some_and(|receipt| receipt.skill.digest == skill.digest)
         };
         self.lock == Some(Digest::of_bytes(lock_file))
+            || lock_file.is_empty() && self.skills.is_empty()
             || Lock::parse(lock_file).is_ok_and(|lock| {
                 lock.skills().count() == self.skills.len() && lock.skills().all(is_installed)
             })

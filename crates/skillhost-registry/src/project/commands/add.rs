@@ -1,0 +1,98 @@
+use std::collections::BTreeSet;
+
+use skillhost_format::{Lock, LockedSkill, VersionRange};
+
+use super::request::Target;
+use super::{AddRequest, usable};
+use crate::project::error::Result;
+use crate::project::install::Install;
+use crate::project::resolve::Packset;
+use crate::project::session::{Needs, Session};
+use crate::project::{Outcome, Project, ProjectError};
+
+impl Project {
+    /// Adds a pack, or skills of one, to the manifest and the lock, and installs them.
+    ///
+    /// Whatever is locked already keeps its version, this pack included, unless another is asked for.
+    pub fn add(&self, request: &AddRequest) -> Result<Outcome> {
+        self.add_all(std::slice::from_ref(request))
+    }
+
+    /// Like [`Project::add`], for several sources: all of them, or none.
+    pub fn add_all(&self, requests: &[AddRequest]) -> Result<Outcome> {
+        self.write(Needs::Lock, |mut session| {
+            let (lock, packs) = session.depend_on(requests)?;
+            let forced = requests.iter().zip(packs).filter(|(request, _)| request.force);
+            let forced: BTreeSet<_> = forced.map(|(_, pack)| pack).collect();
+            let how = Install { force: !forced.is_empty(), restore: Packset::Packs(forced), ..Install::default() };
+            session.install(lock, &how)
+        })
+    }
+}
+
+impl Session<'_> {
+    /// Edits the manifest, and returns the lock for it with the name of each request's pack.
+    pub(super) fn depend_on(&mut self, requests: &[AddRequest]) -> Result<(Lock, Vec<String>)> {
+        let (mut packs, mut local, mut reread) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for request in requests {
+            let mut target = self.project.target(request, &self.manifest, &self.lock)?;
+            self.select(&mut target, request)?;
+            let Target { pack, dependency, registry, skills, .. } = target;
+            self.edit(|editor| {
+                editor.set_dependency(&pack, &dependency);
+                registry.iter().for_each(|(name, url)| editor.set_registry(name, url));
+                request.agents.iter().for_each(|agent| editor.add_agent(*agent));
+            })?;
+            // A source that the manifest names was not typed just because its pack was.
+            let is_typed = !matches!(crate::Source::parse(&request.source), Ok(crate::Source::Name { .. }));
+            if let Some(location) = dependency.dir.or(dependency.url).filter(|_| is_typed) {
+                local.push(location);
+                reread.extend(skills.is_empty().then(|| pack.clone()));
+            }
+            packs.push(pack);
+        }
+        let lock = self.resolve(if reread.is_empty() { Packset::None } else { Packset::Packs(reread) }, &local)?;
+        for (request, pack) in requests.iter().zip(&packs).filter_map(|(request, name)| Some((request, lock.packs.get(name)?))) {
+            let names = || pack.skills.iter().map(LockedSkill::source_name);
+            for old in request.rename.keys() {
+                if !names().any(|name| usable(old).is_ok_and(|old| old == name)) {
+                    return Err(ProjectError::unknown(format!("what is taken of `{}`", pack.name), "skill", old, names()));
+                }
+            }
+            let mut dependency = self.manifest.dependencies[&pack.name].clone();
+            if dependency.is_from_registry() && dependency.version.is_none() {
+                dependency.version = pack.version.as_ref().map(VersionRange::following);
+                self.edit(|editor| editor.set_dependency(&pack.name, &dependency))?;
+            }
+        }
+        local.iter().try_for_each(|location| self.project.remember(location))?;
+        Ok((lock, packs))
+    }
+
+    /// Naming a skill adds it to those that are taken; naming the bare pack takes them all.
+    fn select(&self, target: &mut Target, request: &AddRequest) -> Result<()> {
+        let is_adjustment = target.has_reference || !request.rename.is_empty() || !request.agents.is_empty();
+        let dependency = &mut target.dependency;
+        let is_known = self.manifest.dependencies.contains_key(&target.pack);
+        if request.skills.iter().any(|name| name == "*") || target.skills.is_empty() && !is_adjustment {
+            dependency.only = None;
+        } else if !target.skills.is_empty() {
+            let locked = self.lock.packs.get(&target.pack).into_iter().flat_map(|pack| &pack.skills);
+            let locked: Vec<_> = locked.map(|skill| skill.source_name().to_owned()).collect();
+            let has_all = dependency.only.is_none() && (is_known || !locked.is_empty());
+            if !has_all || !locked.is_empty() && !target.skills.iter().all(|name| locked.contains(name)) {
+                let only = dependency.only.get_or_insert(locked);
+                for name in &target.skills {
+                    if !only.contains(name) {
+                        only.push(name.clone());
+                    }
+                }
+            }
+        }
+        for (old, new) in &request.rename {
+            dependency.rename.insert(usable(old)?, usable(new)?);
+        }
+        dependency.rename.retain(|old, new| old != new);
+        Ok(())
+    }
+}

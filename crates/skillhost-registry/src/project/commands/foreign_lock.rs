@@ -1,0 +1,86 @@
+//! The lock of the `skills` CLI: `skills-lock.json`, or the user's `.skill-lock.json`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use sha2::{Digest as _, Sha256};
+use skillhost_format::{Diagnostic, decode};
+
+use crate::project::disk::Files;
+use crate::project::error::Result;
+use crate::project::session::read;
+use crate::project::{Project, ProjectError};
+
+#[derive(Deserialize)]
+pub(super) struct ForeignLock {
+    pub(super) skills: BTreeMap<String, ForeignSkill>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ForeignSkill {
+    source: String,
+    pub(super) source_type: String,
+    source_url: Option<String>,
+    source_base_url: Option<String>,
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    #[serde(alias = "skillFolderHash")]
+    computed_hash: Option<String>,
+}
+
+impl Project {
+    pub(super) fn foreign_lock(&self) -> Result<ForeignLock> {
+        let path = match (self.places.is_global(), self.fetcher.variables.get("XDG_STATE_HOME")) {
+            (false, _) => self.places.root().join("skills-lock.json"),
+            (true, Some(state)) => Path::new(state).join("skills/.skill-lock.json"),
+            (true, None) => self.places.root().join(".agents/.skill-lock.json"),
+        };
+        let bytes = read(&path)?.ok_or_else(|| {
+            let hint = "`import` takes over what `npx skills add` installed; to start afresh, run `skillhost add`";
+            ProjectError::request(format!("{} does not exist", path.display()), hint)
+        })?;
+        let broken = |cause: String| Diagnostic::error("skills-lock", cause).in_file(PathBuf::from(&path));
+        let text = decode(&bytes).map_err(|error| broken(error.to_string()).at_line(error.line))?;
+        Ok(serde_json::from_str(&text).map_err(|error| broken(error.to_string()))?)
+    }
+}
+
+impl ForeignSkill {
+    /// The source as `add` takes it, if it is of a kind that skillhost installs from.
+    pub(super) fn source(&self) -> Option<String> {
+        let url = self.source_base_url.as_ref().or(self.source_url.as_ref()).unwrap_or(&self.source);
+        let at = |url: &str| format!("{url}#{}", self.reference.as_deref().unwrap_or_default());
+        match self.source_type.as_str() {
+            "github" => Some(at(&self.source)),
+            "git" | "gitlab" => Some(at(url)),
+            "local" if crate::source::is_path(&self.source) => Some(self.source.clone()),
+            "local" => Some(format!("./{}", self.source)),
+            "node_modules" => None,
+            _ => url.contains("://").then(|| url.clone()),
+        }
+    }
+
+    /// Whether the files are known to be those that the `skills` CLI installed.
+    pub(super) fn is_unedited(&self, files: &Files) -> bool {
+        let mut files: Vec<_> = files.iter().filter_map(|(path, entry)| Some((path, entry.bytes()?))).collect();
+        files.sort_by_cached_key(|(path, _)| collation_key(path));
+        let hash = files.into_iter().fold(Sha256::new(), |hash, (path, bytes)| hash.chain_update(path).chain_update(bytes));
+        self.computed_hash == Some(hex::encode(hash.finalize()))
+    }
+}
+
+/// The folder that the `skills` CLI makes for a name. Unlike ours, it keeps `.` and `_`.
+pub(super) fn folder_name(name: &str) -> String {
+    let name = name.to_lowercase();
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").trim_matches(['.', '-']).into()
+}
+
+/// Sorts ASCII as JavaScript's `localeCompare` does: marks, digits, letters, and only then case.
+fn collation_key(path: &str) -> (Vec<usize>, Vec<bool>) {
+    const MARKS: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+    let rank = |c: char| MARKS.find(c).unwrap_or(MARKS.len() + c.to_ascii_lowercase() as usize);
+    (path.chars().map(rank).collect(), path.chars().map(char::is_uppercase).collect())
+}

@@ -1,0 +1,76 @@
+use std::collections::HashSet;
+
+use semver::Version;
+use serde::Serialize;
+use skillhost_format::{LockedSkill, VersionRange};
+
+use super::AddRequest;
+use super::request::Target;
+use crate::project::error::Result;
+use crate::project::session::Needs;
+use crate::project::{Project, ProjectError};
+
+/// What a source holds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Offer {
+    /// The name that its pack would have.
+    pub pack: String,
+    /// The version that was looked at, if it has versions.
+    pub version: Option<Version>,
+    /// Its skills, sorted by name.
+    pub skills: Vec<OfferedSkill>,
+}
+
+/// One skill of an [`Offer`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct OfferedSkill {
+    /// Its name in the source.
+    pub name: String,
+    /// What it says of itself. A registry need not list that.
+    pub description: String,
+    /// Whether the request names it.
+    pub requested: bool,
+    /// Whether this project has it already.
+    pub locked: bool,
+    /// Whether it is installed only when it is named.
+    pub internal: bool,
+}
+
+impl Project {
+    /// Lists the skills that a request could add. Nothing is installed.
+    pub fn offer(&self, request: &AddRequest) -> Result<Offer> {
+        let project = self.afresh();
+        let session = project.open(Needs::Lock)?;
+        let Target { pack, dependency, skills, registry, .. } = project.target(request, &session.manifest, &session.lock)?;
+        let typed: Vec<_> = dependency.dir.iter().chain(&dependency.url).cloned().collect();
+        let resolver = session.resolver().typed(&typed);
+        let (version, mut listed): (_, Vec<_>) = if dependency.is_from_registry() {
+            let url = registry.map_or_else(|| resolver.registry_url(dependency.registry.as_deref()), |(_, url)| Ok(url))?;
+            let releases = resolver.open_registry(&url)?.releases(&pack)?;
+            let range = dependency.version.unwrap_or_else(VersionRange::any);
+            let Some(release) = releases.iter().rfind(|release| !release.yanked && range.matches(&release.version)) else {
+                let versions = releases.iter().filter(|release| !release.yanked).map(|release| release.version.to_string());
+                return Err(ProjectError::NoVersion { pack, range: range.to_string(), versions: versions.collect() });
+            };
+            let listed = release.skills.iter().cloned().map(|skill| (skill.name, skill.description.unwrap_or_default(), false));
+            (Some(release.version.clone()), listed.collect())
+        } else {
+            let pinned = resolver.pin(&pack, &dependency)?;
+            let listed = resolver.list(&pinned, false)?.into_iter();
+            (pinned.version, listed.map(|skill| (skill.name, skill.description, skill.internal)).collect())
+        };
+        listed.sort();
+        let locked = session.lock.packs.get(&pack).into_iter().flat_map(|pack| &pack.skills);
+        let locked: HashSet<_> = locked.map(LockedSkill::source_name).collect();
+        let offered = listed.into_iter().map(|(name, description, internal)| OfferedSkill {
+            requested: skills.contains(&name),
+            locked: locked.contains(name.as_str()),
+            name,
+            description,
+            internal,
+        });
+        Ok(Offer { skills: offered.collect(), pack, version })
+    }
+}

@@ -1,0 +1,35 @@
+//! What differs between systems.
+
+use std::io;
+use std::path::Path;
+
+/// Swaps two entries in one step. `false` means that this system or file system cannot.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub(super) fn exchange(a: &Path, b: &Path) -> io::Result<bool> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    use rustix::io::Errno;
+
+    match renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE) {
+        Ok(()) => Ok(true),
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => Ok(false),
+        Err(errno) => {
+            let error = io::Error::from(errno);
+            Err(io::Error::new(error.kind(), format!("failed to replace `{}`: {error}", b.display())))
+        }
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub(super) fn exchange(_: &Path, _: &Path) -> io::Result<bool> {
+    Ok(false)
+}
+
+#[cfg(unix)]
+pub(super) use fs_err::{os::unix::fs::symlink, remove_file as remove_link};
+#[cfg(windows)]
+pub(super) use fs_err::{os::windows::fs::symlink_dir as symlink, remove_dir as remove_link};
+
+/// Whether making a link failed because there are no links here, or none for this user.
+pub(super) fn means_no_links(error: &io::Error) -> bool {
+    cfg!(windows) || matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported)
+}
