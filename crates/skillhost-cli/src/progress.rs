@@ -52,7 +52,8 @@ impl Line {
             Progress::Warning { message } if !self.warned.iter().any(|old| old == message) => {
                 self.warned.push(message.to_owned());
                 let label = style("warning:").for_stderr().yellow().bold();
-                let print = || Term::stderr().write_line(&format!("{label} {}", printable(message)));
+                let print =
+                    || Term::stderr().write_line(&format!("{label} {}", printable(message)));
                 _ = self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
             }
             _ => {}
@@ -65,8 +66,11 @@ impl Line {
             return;
         };
         if Term::stderr().is_term() {
-            let more =
-                if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", others.len())
+            };
             let bar = self.bar.get_or_insert_with(|| spinner(self.received));
             bar.set_message(format!("{}{more}", printable(oldest)));
         }
@@ -77,8 +81,10 @@ impl Line {
 fn spinner(received: u64) -> ProgressBar {
     let style =
         ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_spinner());
-    let bar =
-        ProgressBar::new_spinner().with_style(style).with_prefix("Fetching").with_position(received);
+    let bar = ProgressBar::new_spinner()
+        .with_style(style)
+        .with_prefix("Fetching")
+        .with_position(received);
     bar.enable_steady_tick(Duration::from_millis(100));
     bar
 }

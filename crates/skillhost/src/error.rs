@@ -68,6 +68,16 @@ pub enum Error {
     #[error("the search failed: {cause}")]
     Search { cause: crate::RankerError },
 
+    /// A project cannot be changed as asked.
+    #[cfg(feature = "registry")]
+    #[error(transparent)]
+    Project(#[from] crate::ProjectError),
+
+    /// A source cannot be fetched.
+    #[cfg(feature = "registry")]
+    #[error(transparent)]
+    Source(#[from] crate::registry::SourceError),
+
     /// The user's folders are needed, and are unknown.
     #[error("the user's home folder is unknown")]
     NoUser,
@@ -78,6 +88,8 @@ impl Hint for Error {
         match self {
             Self::Manifest { path, cause } => Some((path, cause.line()?)),
             Self::Unreadable(diagnostic) => diagnostic.location(),
+            #[cfg(feature = "registry")]
+            Self::Project(cause) => cause.location(),
             _ => None,
         }
     }
@@ -105,6 +117,10 @@ impl Hint for Error {
             Self::NoUser => Some("set HOME; in a program, call `Workspace::with_user`".into()),
             #[cfg(feature = "plugins")]
             Self::Plugin(cause) => cause.hint(),
+            #[cfg(feature = "registry")]
+            Self::Project(cause) => cause.hint(),
+            #[cfg(feature = "registry")]
+            Self::Source(cause) => cause.hint(),
             Self::Io(_) | Self::Unreadable(_) | Self::InvalidPath(_) => None,
         }
     }

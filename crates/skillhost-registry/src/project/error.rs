@@ -58,7 +58,9 @@ pub enum ProjectError {
     #[error("`{name}` has local edits, and {problem}")]
     Edited { name: String, problem: String },
     /// Local edits and upstream's changes overlap.
-    #[error("your edits to `{name}` conflict with the new version; nothing was changed\n{conflicts}")]
+    #[error(
+        "your edits to `{name}` conflict with the new version; nothing was changed\n{conflicts}"
+    )]
     Conflict { name: String, conflicts: String },
     /// `[policy]` does not allow the source.
     #[error("{location} is not among the `allowed-sources` of {whose} [policy]")]
@@ -115,8 +117,12 @@ impl Hint for ProjectError {
             Self::Unknown { nearest, .. } => format!("did you mean `{}`?", nearest.join("`, `")),
             Self::Ambiguous { commands, .. } => format!("run one of:\n  {}", commands.join("\n  ")),
             Self::NoVersion { versions, .. } => format!("its versions are {}", versions.join(", ")),
-            Self::Unsolvable { .. } => "widen a range in skillhost.toml, or remove one of these packs".into(),
-            Self::Locked { .. } => "run `skillhost sync` without `--locked`, and commit the lock".into(),
+            Self::Unsolvable { .. } => {
+                "widen a range in skillhost.toml, or remove one of these packs".into()
+            }
+            Self::Locked { .. } => {
+                "run `skillhost sync` without `--locked`, and commit the lock".into()
+            }
             Self::Clash { name, second, .. } => format!(
                 "give one of them another name, with `--rename {name}={second}-{name}` or `rename` \
                  in skillhost.toml"
@@ -132,9 +138,9 @@ impl Hint for ProjectError {
             Self::Forbidden { .. } => "add it to `allowed-sources` if you trust it".into(),
             Self::TooNew { .. } => "choose an older version, or wait".into(),
             Self::Unsafe { .. } => "remove the link, or replace it with what it stands for".into(),
-            Self::Outside { location, .. } => format!(
-                "to let it be copied into this workspace, run `skillhost add {location}`"
-            ),
+            Self::Outside { location, .. } => {
+                format!("to let it be copied into this workspace, run `skillhost add {location}`")
+            }
         })
     }
 }

@@ -17,7 +17,8 @@ use std::sync::Arc;
 use skillhost_format::{Diagnostic, Manifest, Places};
 
 pub use self::commands::{
-    AddRequest, Copied, Drift, DriftKind, Offer, OfferedSkill, Outdated, SyncOptions, UpdateOptions, Verification,
+    AddRequest, Copied, Drift, DriftKind, Offer, OfferedSkill, Outdated, SyncOptions,
+    UpdateOptions, Verification,
 };
 pub use self::error::ProjectError;
 pub use self::outcome::{Action, Backup, Outcome, PackChange, SkillChange};

@@ -113,7 +113,11 @@ impl Outcome {
         for name in names {
             let (old, new) = (old.packs.get(name), new.packs.get(name));
             if old != new {
-                self.packs.push(PackChange { name: name.clone(), from: old.map(label), to: new.map(label) });
+                self.packs.push(PackChange {
+                    name: name.clone(),
+                    from: old.map(label),
+                    to: new.map(label),
+                });
             }
         }
     }

@@ -42,7 +42,11 @@ pub(super) enum Needs {
 
 impl Project {
     /// Runs a command that may write. It sees each server as it is now, not as it was last time.
-    pub(super) fn write(&self, needs: Needs, command: impl FnOnce(Session) -> Result<Outcome>) -> Result<Outcome> {
+    pub(super) fn write(
+        &self,
+        needs: Needs,
+        command: impl FnOnce(Session) -> Result<Outcome>,
+    ) -> Result<Outcome> {
         let mut outcome = command(self.afresh().open(needs)?)?;
         outcome.diagnostics.extend((self.after_write)());
         Ok(outcome)
@@ -67,11 +71,17 @@ impl Project {
         let editor = ManifestEditor::parse(bytes).map_err(broken(&layout.manifest))?;
 
         let lock_file = read_filled(&layout.lock)?;
-        let parsed = lock_file.as_deref().filter(|_| needs != Needs::NoLock || manifest_file.is_none());
+        let parsed =
+            lock_file.as_deref().filter(|_| needs != Needs::NoLock || manifest_file.is_none());
         let (lock, lock_is_sound) = match parsed.map(|bytes| (bytes, Lock::parse(bytes))) {
-            Some((bytes, Err(error))) if error.is_merge_conflict() && needs == Needs::LockToRepair => {
+            Some((bytes, Err(error)))
+                if error.is_merge_conflict() && needs == Needs::LockToRepair =>
+            {
                 let sides = Lock::parse_conflicted(bytes).map_err(broken(&layout.lock))?;
-                outcome.warn("lock-repaired", "skillhost.lock held merge-conflict markers, and was repaired");
+                outcome.warn(
+                    "lock-repaired",
+                    "skillhost.lock held merge-conflict markers, and was repaired",
+                );
                 (salvage(self, &manifest, sides), false)
             }
             Some((_, lock)) => (lock.map_err(broken(&layout.lock))?, true),
@@ -120,7 +130,9 @@ impl Session<'_> {
     /// Fails if there is no manifest, no lock and nothing installed.
     pub(super) fn existing(self) -> Result<Self> {
         match (&self.manifest_file, &self.lock_file) {
-            (None, None) if self.receipts.skills.is_empty() && !self.layout.manifest.exists() => Err(ProjectError::NoManifest { path: self.project.places.manifest() }),
+            (None, None) if self.receipts.skills.is_empty() && !self.layout.manifest.exists() => {
+                Err(ProjectError::NoManifest { path: self.project.places.manifest() })
+            }
             _ => Ok(self),
         }
     }
@@ -150,7 +162,11 @@ impl Session<'_> {
     }
 
     /// Writes whatever differs from what was found. `lock` is given once the skills match it.
-    pub(super) fn commit(mut self, mut transaction: Transaction, lock: Option<&Lock>) -> Result<Outcome> {
+    pub(super) fn commit(
+        mut self,
+        mut transaction: Transaction,
+        lock: Option<&Lock>,
+    ) -> Result<Outcome> {
         let manifest = self.editor.to_bytes();
         self.outcome.manifest_changed = manifest != self.unedited;
         transaction.manifest = self.outcome.manifest_changed.then_some(manifest);
@@ -162,7 +178,9 @@ impl Session<'_> {
         }
         let has_receipts = self.receipts_file.is_some() || !self.receipts.skills.is_empty();
         let is_current = self.receipts_file == Some(self.receipts.to_bytes());
-        if has_receipts && !(is_current && transaction.steps.is_empty() && transaction.links.is_empty()) {
+        if has_receipts
+            && !(is_current && transaction.steps.is_empty() && transaction.links.is_empty())
+        {
             transaction.receipts = Some(self.receipts);
         }
         transaction.commit(&self.layout, &mut self.outcome)?;

@@ -1,13 +1,72 @@
 //! Changing what is installed.
 
+mod add;
+mod diff;
+mod enable;
+mod import;
+mod init;
+mod outdated;
+mod picker;
+mod remove;
+mod report;
+mod sync;
+mod update;
+mod verify;
+
+use skillhost::Project;
+
 use crate::context::Context;
 use crate::failure::Result;
+use crate::progress;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Init(init::Args),
+    Add(Box<add::Args>),
+    Remove(remove::Args),
+    Sync(sync::Args),
+    Update(update::Args),
+    Outdated(outdated::Args),
+    Verify(verify::Args),
+    Diff(diff::Args),
+    Import(import::Args),
+    /// Let a disabled skill be seen again
+    Enable(enable::Args),
+    /// Hide a skill, and take it out of the agents' folders if it was installed
+    Disable(enable::Args),
+}
 
 impl Command {
-    pub(crate) fn run(self, _context: &Context) -> Result {
-        match self {}
+    pub(crate) fn run(self, context: &Context) -> Result {
+        match self {
+            Self::Init(args) => args.run(context),
+            Self::Add(args) => args.run(context),
+            Self::Remove(args) => args.run(context),
+            Self::Sync(args) => args.run(context),
+            Self::Update(args) => args.run(context),
+            Self::Outdated(args) => args.run(context),
+            Self::Verify(args) => args.run(context),
+            Self::Diff(args) => args.run(context),
+            Self::Import(args) => args.run(context),
+            Self::Enable(args) => args.run(context, true),
+            Self::Disable(args) => args.run(context, false),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct Scope {
+    /// Work on your own skills, in ~/.agents/skills, and not on this workspace's
+    #[arg(long, short)]
+    global: bool,
+}
+
+impl Context {
+    /// This workspace's project or the user's own, reporting to the terminal.
+    pub(crate) fn project(&self, global: bool) -> Result<Project> {
+        let (workspace, ui) = (self.workspace()?, self.ui);
+        let project = if global { workspace.global_project()? } else { workspace.project()? };
+        let on_wait = move || ui.status("Waiting", "for another skillhost to finish");
+        Ok(project.progress(progress::reporter(ui.quiet)).on_wait(on_wait))
     }
 }

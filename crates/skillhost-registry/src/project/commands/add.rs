@@ -24,7 +24,11 @@ impl Project {
             let (lock, packs) = session.depend_on(requests)?;
             let forced = requests.iter().zip(packs).filter(|(request, _)| request.force);
             let forced: BTreeSet<_> = forced.map(|(_, pack)| pack).collect();
-            let how = Install { force: !forced.is_empty(), restore: Packset::Packs(forced), ..Install::default() };
+            let how = Install {
+                force: !forced.is_empty(),
+                restore: Packset::Packs(forced),
+                ..Install::default()
+            };
             session.install(lock, &how)
         })
     }
@@ -44,19 +48,32 @@ impl Session<'_> {
                 request.agents.iter().for_each(|agent| editor.add_agent(*agent));
             })?;
             // A source that the manifest names was not typed just because its pack was.
-            let is_typed = !matches!(crate::Source::parse(&request.source), Ok(crate::Source::Name { .. }));
+            let is_typed =
+                !matches!(crate::Source::parse(&request.source), Ok(crate::Source::Name { .. }));
             if let Some(location) = dependency.dir.or(dependency.url).filter(|_| is_typed) {
                 local.push(location);
                 reread.extend(skills.is_empty().then(|| pack.clone()));
             }
             packs.push(pack);
         }
-        let lock = self.resolve(if reread.is_empty() { Packset::None } else { Packset::Packs(reread) }, &local)?;
-        for (request, pack) in requests.iter().zip(&packs).filter_map(|(request, name)| Some((request, lock.packs.get(name)?))) {
+        let lock = self.resolve(
+            if reread.is_empty() { Packset::None } else { Packset::Packs(reread) },
+            &local,
+        )?;
+        for (request, pack) in requests
+            .iter()
+            .zip(&packs)
+            .filter_map(|(request, name)| Some((request, lock.packs.get(name)?)))
+        {
             let names = || pack.skills.iter().map(LockedSkill::source_name);
             for old in request.rename.keys() {
                 if !names().any(|name| usable(old).is_ok_and(|old| old == name)) {
-                    return Err(ProjectError::unknown(format!("what is taken of `{}`", pack.name), "skill", old, names()));
+                    return Err(ProjectError::unknown(
+                        format!("what is taken of `{}`", pack.name),
+                        "skill",
+                        old,
+                        names(),
+                    ));
                 }
             }
             let mut dependency = self.manifest.dependencies[&pack.name].clone();
@@ -71,16 +88,22 @@ impl Session<'_> {
 
     /// Naming a skill adds it to those that are taken; naming the bare pack takes them all.
     fn select(&self, target: &mut Target, request: &AddRequest) -> Result<()> {
-        let is_adjustment = target.has_reference || !request.rename.is_empty() || !request.agents.is_empty();
+        let is_adjustment =
+            target.has_reference || !request.rename.is_empty() || !request.agents.is_empty();
         let dependency = &mut target.dependency;
         let is_known = self.manifest.dependencies.contains_key(&target.pack);
-        if request.skills.iter().any(|name| name == "*") || target.skills.is_empty() && !is_adjustment {
+        if request.skills.iter().any(|name| name == "*")
+            || target.skills.is_empty() && !is_adjustment
+        {
             dependency.only = None;
         } else if !target.skills.is_empty() {
-            let locked = self.lock.packs.get(&target.pack).into_iter().flat_map(|pack| &pack.skills);
+            let locked =
+                self.lock.packs.get(&target.pack).into_iter().flat_map(|pack| &pack.skills);
             let locked: Vec<_> = locked.map(|skill| skill.source_name().to_owned()).collect();
             let has_all = dependency.only.is_none() && (is_known || !locked.is_empty());
-            if !has_all || !locked.is_empty() && !target.skills.iter().all(|name| locked.contains(name)) {
+            if !has_all
+                || !locked.is_empty() && !target.skills.iter().all(|name| locked.contains(name))
+            {
                 let only = dependency.only.get_or_insert(locked);
                 for name in &target.skills {
                     if !only.contains(name) {

@@ -14,7 +14,8 @@ impl Project {
         let names = names.iter().map(|name| usable(name.as_ref())).collect::<Result<Vec<_>>>()?;
         let mut slots = session.locate(Some(&session.lock), &Install::default())?;
         let answers = |slot: &Slot, name: &String| slot.name == name || slot.pack() == name;
-        if let Some(name) = names.iter().find(|name| !slots.iter().any(|slot| answers(slot, name))) {
+        if let Some(name) = names.iter().find(|name| !slots.iter().any(|slot| answers(slot, name)))
+        {
             return Err(session.unknown(name));
         }
         slots.retain(|slot| names.is_empty() || names.iter().any(|name| answers(slot, name)));
@@ -25,7 +26,8 @@ impl Project {
 impl Session<'_> {
     /// Edits are to what was installed, which after a pull is not what is locked.
     fn edits(&self, slot: &Slot) -> Result<Option<SkillDiff>> {
-        let installed = slot.receipt.map(|receipt| (&receipt.pack.pin, &receipt.skill, receipt.pristine));
+        let installed =
+            slot.receipt.map(|receipt| (&receipt.pack.pin, &receipt.skill, receipt.pristine));
         let locked = slot.wanted.map(|(pack, skill)| (&pack.pin, skill, skill.digest));
         let (Some(at), Some((pin, skill, pristine))) = (&slot.at, installed.or(locked)) else {
             return Ok(None);
@@ -34,7 +36,11 @@ impl Session<'_> {
         let ours = match examine(at)? {
             Found::Folder { digest, .. } if digest == pristine => return Ok(None),
             Found::Folder { .. } => read_files(at, limits)?,
-            _ => at.read_link().map(|target| (".".into(), Entry::Link(target))).into_iter().collect::<Files>(),
+            _ => at
+                .read_link()
+                .map(|target| (".".into(), Entry::Link(target)))
+                .into_iter()
+                .collect::<Files>(),
         };
         let base = upstream_files(self.project, pin, skill)?;
         Ok(SkillDiff::between(slot.name, slot.pack(), &base, &ours, limits))

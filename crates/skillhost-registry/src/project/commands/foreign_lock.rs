@@ -41,7 +41,8 @@ impl Project {
             let hint = "`import` takes over what `npx skills add` installed; to start afresh, run `skillhost add`";
             ProjectError::request(format!("{} does not exist", path.display()), hint)
         })?;
-        let broken = |cause: String| Diagnostic::error("skills-lock", cause).in_file(PathBuf::from(&path));
+        let broken =
+            |cause: String| Diagnostic::error("skills-lock", cause).in_file(PathBuf::from(&path));
         let text = decode(&bytes).map_err(|error| broken(error.to_string()).at_line(error.line))?;
         Ok(serde_json::from_str(&text).map_err(|error| broken(error.to_string()))?)
     }
@@ -50,7 +51,8 @@ impl Project {
 impl ForeignSkill {
     /// The source as `add` takes it, if it is of a kind that skillhost installs from.
     pub(super) fn source(&self) -> Option<String> {
-        let url = self.source_base_url.as_ref().or(self.source_url.as_ref()).unwrap_or(&self.source);
+        let url =
+            self.source_base_url.as_ref().or(self.source_url.as_ref()).unwrap_or(&self.source);
         let at = |url: &str| format!("{url}#{}", self.reference.as_deref().unwrap_or_default());
         match self.source_type.as_str() {
             "github" => Some(at(&self.source)),
@@ -64,9 +66,12 @@ impl ForeignSkill {
 
     /// Whether the files are known to be those that the `skills` CLI installed.
     pub(super) fn is_unedited(&self, files: &Files) -> bool {
-        let mut files: Vec<_> = files.iter().filter_map(|(path, entry)| Some((path, entry.bytes()?))).collect();
+        let mut files: Vec<_> =
+            files.iter().filter_map(|(path, entry)| Some((path, entry.bytes()?))).collect();
         files.sort_by_cached_key(|(path, _)| collation_key(path));
-        let hash = files.into_iter().fold(Sha256::new(), |hash, (path, bytes)| hash.chain_update(path).chain_update(bytes));
+        let hash = files
+            .into_iter()
+            .fold(Sha256::new(), |hash, (path, bytes)| hash.chain_update(path).chain_update(bytes));
         self.computed_hash == Some(hex::encode(hash.finalize()))
     }
 }
@@ -75,7 +80,12 @@ impl ForeignSkill {
 pub(super) fn folder_name(name: &str) -> String {
     let name = name.to_lowercase();
     let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").trim_matches(['.', '-']).into()
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
+        .trim_matches(['.', '-'])
+        .into()
 }
 
 /// Sorts ASCII as JavaScript's `localeCompare` does: marks, digits, letters, and only then case.

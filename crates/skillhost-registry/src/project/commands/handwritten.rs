@@ -44,7 +44,8 @@ impl Project {
             for (name, files) in skills {
                 let name = usable(name)?;
                 session.refuse_installed(&name)?;
-                let content = Some(Content::Files(self.checked(&name, files, &mut session.outcome)?));
+                let content =
+                    Some(Content::Files(self.checked(&name, files, &mut session.outcome)?));
                 let folder = session.layout.folder(&name, false);
                 let displaces = folder.symlink_metadata().is_ok();
                 let mut in_the_way = displaces.then(|| folder.clone());
@@ -55,13 +56,24 @@ impl Project {
                     }
                 }
                 if transaction.steps.iter().any(|step| step.name == name) {
-                    return Err(ProjectError::request(format!("two of the skills are named `{name}`"), "rename one of them"));
+                    return Err(ProjectError::request(
+                        format!("two of the skills are named `{name}`"),
+                        "rename one of them",
+                    ));
                 } else if let Some(path) = in_the_way.filter(|_| !replace) {
                     return Err(ProjectError::Exists { name, path });
                 }
-                transaction.steps.push(Step { name, parked: false, content, displaces, disposable: None });
+                transaction.steps.push(Step {
+                    name,
+                    parked: false,
+                    content,
+                    displaces,
+                    disposable: None,
+                });
             }
-            if !transaction.evictions.is_empty() || transaction.steps.iter().any(|step| step.displaces) {
+            if !transaction.evictions.is_empty()
+                || transaction.steps.iter().any(|step| step.displaces)
+            {
                 ignore_private(&session.layout, &mut transaction);
             }
             session.commit(transaction, None)
@@ -72,8 +84,15 @@ impl Project {
     fn checked(&self, name: &str, files: &SkillFiles, outcome: &mut Outcome) -> Result<Files> {
         let (what, limits) = (format!("the skill `{name}`"), &self.fetcher.limits);
         within_limit(&what, files.iter().count() as u64, "skill-files", limits.skill_files)?;
-        within_limit(&what, files.iter().map(|(_, file)| file.bytes.len() as u64).sum(), "skill-bytes", limits.skill_bytes)?;
-        let skill_md = files.skill_md().ok_or_else(|| Diagnostic::error("no-skill", format!("{what} has no SKILL.md")))?;
+        within_limit(
+            &what,
+            files.iter().map(|(_, file)| file.bytes.len() as u64).sum(),
+            "skill-bytes",
+            limits.skill_bytes,
+        )?;
+        let skill_md = files
+            .skill_md()
+            .ok_or_else(|| Diagnostic::error("no-skill", format!("{what} has no SKILL.md")))?;
         let (header, warnings) = Header::parse(skill_md, Naming::Folder(name), limits)?;
         outcome.diagnostics.extend(warnings);
         Ok(if header.name == name { files_of(files) } else { named(files_of(files), name) })
@@ -84,15 +103,24 @@ impl Project {
         self.write(Needs::Lock, |session| {
             let layout = &session.layout;
             let path = layout.entry(&self.places.root().join(path))?;
-            if [&layout.skills, &layout.manifest, &layout.lock, &layout.private].iter().any(|ours| ours.starts_with(&path)) {
-                return Err(ProjectError::request(format!("{} is not a skill", path.display()), "name the skill's own folder or file"));
+            if [&layout.skills, &layout.manifest, &layout.lock, &layout.private]
+                .iter()
+                .any(|ours| ours.starts_with(&path))
+            {
+                return Err(ProjectError::request(
+                    format!("{} is not a skill", path.display()),
+                    "name the skill's own folder or file",
+                ));
             }
             let real = real_path(&path)?;
-            if let Some(folder) = real.strip_prefix(&layout.skills).ok().and_then(|inner| inner.iter().next()) {
+            if let Some(folder) =
+                real.strip_prefix(&layout.skills).ok().and_then(|inner| inner.iter().next())
+            {
                 session.refuse_installed(&folder.to_string_lossy())?;
             }
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let mut transaction = Transaction { evictions: vec![(name, path)], ..Transaction::default() };
+            let mut transaction =
+                Transaction { evictions: vec![(name, path)], ..Transaction::default() };
             ignore_private(layout, &mut transaction);
             session.commit(transaction, None)
         })
@@ -101,10 +129,16 @@ impl Project {
 
 impl Session<'_> {
     fn refuse_installed(&self, name: &str) -> Result<()> {
-        let locked = || self.lock.skills().find(|(_, skill)| skill.name == name).map(|(pack, _)| &pack.name);
-        let Some(pack) = self.receipts.skills.get(name).map(|receipt| &receipt.pack.name).or_else(locked) else {
+        let locked =
+            || self.lock.skills().find(|(_, skill)| skill.name == name).map(|(pack, _)| &pack.name);
+        let Some(pack) =
+            self.receipts.skills.get(name).map(|receipt| &receipt.pack.name).or_else(locked)
+        else {
             return Ok(());
         };
-        Err(ProjectError::request(format!("`{name}` is installed from the pack `{pack}`"), format!("`skillhost remove {name}` removes it")))
+        Err(ProjectError::request(
+            format!("`{name}` is installed from the pack `{pack}`"),
+            format!("`skillhost remove {name}` removes it"),
+        ))
     }
 }

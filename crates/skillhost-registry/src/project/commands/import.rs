@@ -48,7 +48,9 @@ impl Session<'_> {
     /// The foreign lock may be a stranger's, and must not copy the user's other files in.
     fn is_importable(&self, source: &str) -> bool {
         match crate::Source::parse(source) {
-            Ok(crate::Source::Local(path)) => self.layout.confine(&self.project.places.base().join(path)).is_ok(),
+            Ok(crate::Source::Local(path)) => {
+                self.layout.confine(&self.project.places.base().join(path)).is_ok()
+            }
             _ => true,
         }
     }
@@ -57,15 +59,24 @@ impl Session<'_> {
     fn take_over(&self, name: &str, folder: &str, how: &mut Install) -> Result<Vec<Agent>> {
         let variable = |name: &str| self.project.fetcher.variables.get(name).map(OsStr::to_owned);
         let shared = self.layout.skills.join(folder);
-        let mut original = Some(shared.clone()).filter(|shared| !folder.is_empty() && shared.is_dir());
+        let mut original =
+            Some(shared.clone()).filter(|shared| !folder.is_empty() && shared.is_dir());
         let (mut agents, mut seen) = (Vec::new(), vec![self.layout.skills.clone()]);
         for agent in Agent::all().filter(|_| !folder.is_empty()) {
-            let theirs = self.project.places.agent(agent, variable).filter(|theirs| theirs.join(folder).exists());
-            let Some(Ok(theirs)) = theirs.map(|theirs| self.layout.confine(&theirs)) else { continue };
+            let theirs = self
+                .project
+                .places
+                .agent(agent, variable)
+                .filter(|theirs| theirs.join(folder).exists());
+            let Some(Ok(theirs)) = theirs.map(|theirs| self.layout.confine(&theirs)) else {
+                continue;
+            };
             let entry: PathBuf = theirs.join(folder);
             // A real folder in plain `skills/` is more likely the source than a copy.
             let is_copy = !entry.is_symlink() && agent.project_dir().starts_with('.');
-            if seen.contains(&theirs) || !is_copy && (!entry.is_symlink() || real_path(&entry)? != shared) {
+            if seen.contains(&theirs)
+                || !is_copy && (!entry.is_symlink() || real_path(&entry)? != shared)
+            {
                 continue;
             } else if is_copy {
                 original.get_or_insert(entry);
@@ -75,7 +86,11 @@ impl Session<'_> {
             seen.push(theirs);
             agents.push(agent);
         }
-        how.imported.extend(original.filter(|_| !self.receipts.skills.contains_key(name)).map(|path| (name.into(), path)));
+        how.imported.extend(
+            original
+                .filter(|_| !self.receipts.skills.contains_key(name))
+                .map(|path| (name.into(), path)),
+        );
         Ok(agents)
     }
 
@@ -85,24 +100,42 @@ impl Session<'_> {
             let before = self.checkpoint();
             let (place, name) = match self.depend_on(requests) {
                 Err(ProjectError::Unknown { kind: "skill", place, name, .. })
-                    if requests.iter().any(|request| request.skills.contains(&name)) => (place, name),
+                    if requests.iter().any(|request| request.skills.contains(&name)) =>
+                {
+                    (place, name)
+                }
                 locked => return Ok(locked?.0),
             };
             self.edit(|editor| *editor = before)?;
-            self.outcome.warn("not-imported", format!("`{name}` is left as it is: {place} no longer has it"));
+            self.outcome.warn(
+                "not-imported",
+                format!("`{name}` is left as it is: {place} no longer has it"),
+            );
             requests.iter_mut().for_each(|request| request.skills.retain(|other| *other != name));
             requests.retain(|request| !request.skills.is_empty());
         }
     }
 
-    fn compare(&mut self, lock: &Lock, foreign: &BTreeMap<String, &ForeignSkill>, how: &Install) -> Result<()> {
+    fn compare(
+        &mut self,
+        lock: &Lock,
+        foreign: &BTreeMap<String, &ForeignSkill>,
+        how: &Install,
+    ) -> Result<()> {
         let limits = &self.project.fetcher.limits;
         for (pack, skill) in lock.skills() {
             let name = &skill.name;
-            let Some(folder) = how.imported.get(name).filter(|folder| !folder.is_symlink()) else { continue };
-            let (theirs, ours) = (upstream_files(self.project, &pack.pin, skill)?, read_files(folder, limits)?);
-            let Some(diff) = SkillDiff::between(name, &pack.name, &theirs, &ours, limits) else { continue };
-            if diff.files.iter().all(|file| file.change == FileChange::Removed && file.path.ends_with("metadata.json")) {
+            let Some(folder) = how.imported.get(name).filter(|folder| !folder.is_symlink()) else {
+                continue;
+            };
+            let (theirs, ours) =
+                (upstream_files(self.project, &pack.pin, skill)?, read_files(folder, limits)?);
+            let Some(diff) = SkillDiff::between(name, &pack.name, &theirs, &ours, limits) else {
+                continue;
+            };
+            if diff.files.iter().all(|file| {
+                file.change == FileChange::Removed && file.path.ends_with("metadata.json")
+            }) {
                 continue;
             }
             let cause = match foreign.get(name).is_some_and(|skill| skill.is_unedited(&ours)) {

@@ -12,7 +12,8 @@ impl Project {
     /// The lock as it is now. With no such file it is empty.
     pub fn lock(&self) -> Result<Lock> {
         let path = self.places.lock();
-        read_filled(&path)?.map_or(Ok(Lock::default()), |bytes| Lock::parse(&bytes).map_err(broken(&path)))
+        read_filled(&path)?
+            .map_or(Ok(Lock::default()), |bytes| Lock::parse(&bytes).map_err(broken(&path)))
     }
 
     /// The names and URLs of the registries, in the order that they are asked: the manifest's, the

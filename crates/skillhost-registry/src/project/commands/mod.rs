@@ -28,6 +28,7 @@ use super::error::Result;
 
 /// A name as the user typed it, normalised.
 fn usable(name: &str) -> Result<String> {
-    skillhost_format::normalize_name(name)
-        .ok_or_else(|| ProjectError::request(format!("`{name}` is not a name"), "a name needs a letter or a digit"))
+    skillhost_format::normalize_name(name).ok_or_else(|| {
+        ProjectError::request(format!("`{name}` is not a name"), "a name needs a letter or a digit")
+    })
 }

@@ -43,23 +43,43 @@ impl Project {
     pub fn offer(&self, request: &AddRequest) -> Result<Offer> {
         let project = self.afresh();
         let session = project.open(Needs::Lock)?;
-        let Target { pack, dependency, skills, registry, .. } = project.target(request, &session.manifest, &session.lock)?;
+        let Target { pack, dependency, skills, registry, .. } =
+            project.target(request, &session.manifest, &session.lock)?;
         let typed: Vec<_> = dependency.dir.iter().chain(&dependency.url).cloned().collect();
         let resolver = session.resolver().typed(&typed);
         let (version, mut listed): (_, Vec<_>) = if dependency.is_from_registry() {
-            let url = registry.map_or_else(|| resolver.registry_url(dependency.registry.as_deref()), |(_, url)| Ok(url))?;
+            let url = registry.map_or_else(
+                || resolver.registry_url(dependency.registry.as_deref()),
+                |(_, url)| Ok(url),
+            )?;
             let releases = resolver.open_registry(&url)?.releases(&pack)?;
             let range = dependency.version.unwrap_or_else(VersionRange::any);
-            let Some(release) = releases.iter().rfind(|release| !release.yanked && range.matches(&release.version)) else {
-                let versions = releases.iter().filter(|release| !release.yanked).map(|release| release.version.to_string());
-                return Err(ProjectError::NoVersion { pack, range: range.to_string(), versions: versions.collect() });
+            let Some(release) =
+                releases.iter().rfind(|release| !release.yanked && range.matches(&release.version))
+            else {
+                let versions = releases
+                    .iter()
+                    .filter(|release| !release.yanked)
+                    .map(|release| release.version.to_string());
+                return Err(ProjectError::NoVersion {
+                    pack,
+                    range: range.to_string(),
+                    versions: versions.collect(),
+                });
             };
-            let listed = release.skills.iter().cloned().map(|skill| (skill.name, skill.description.unwrap_or_default(), false));
+            let listed = release
+                .skills
+                .iter()
+                .cloned()
+                .map(|skill| (skill.name, skill.description.unwrap_or_default(), false));
             (Some(release.version.clone()), listed.collect())
         } else {
             let pinned = resolver.pin(&pack, &dependency)?;
             let listed = resolver.list(&pinned, false)?.into_iter();
-            (pinned.version, listed.map(|skill| (skill.name, skill.description, skill.internal)).collect())
+            (
+                pinned.version,
+                listed.map(|skill| (skill.name, skill.description, skill.internal)).collect(),
+            )
         };
         listed.sort();
         let locked = session.lock.packs.get(&pack).into_iter().flat_map(|pack| &pack.skills);

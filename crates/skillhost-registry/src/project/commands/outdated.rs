@@ -51,12 +51,17 @@ impl Session<'_> {
         let Some(current) = &pack.version else { return Ok(None) };
         let versions: Vec<_> = match (&pack.registry, &pack.pin) {
             (Some(url), _) => {
-                let releases = self.resolver().open_registry(url)?.releases(&pack.name)?.into_iter();
+                let releases =
+                    self.resolver().open_registry(url)?.releases(&pack.name)?.into_iter();
                 releases.filter(|release| !release.yanked).map(|release| release.version).collect()
             }
-            (None, Pin::Git { url, .. }) => {
-                self.project.fetcher.tagged_versions(url, &pack.name)?.into_iter().filter_map(|tag| tag.version).collect()
-            }
+            (None, Pin::Git { url, .. }) => self
+                .project
+                .fetcher
+                .tagged_versions(url, &pack.name)?
+                .into_iter()
+                .filter_map(|tag| tag.version)
+                .collect(),
             _ => Vec::new(),
         };
         Ok(versions.into_iter().filter(|version| version.pre.is_empty() && version > current).max())

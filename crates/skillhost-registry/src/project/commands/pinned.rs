@@ -17,8 +17,12 @@ impl Fetcher {
     /// The pin is remembered. A tag, a commit or an exact version keeps it for good and needs no
     /// network again; any other source falls back on it when it cannot be reached.
     pub fn skills_of(&self, source: &str) -> Result<Vec<(String, Stored)>> {
-        let project = Project::new(Places::global("", std::path::absolute(self.base.join("."))?, ""), self.clone());
-        let note = self.cache.entry(Bucket::Registries, &["source", &redact(source.trim())]).join("pin");
+        let project = Project::new(
+            Places::global("", std::path::absolute(self.base.join("."))?, ""),
+            self.clone(),
+        );
+        let note =
+            self.cache.entry(Bucket::Registries, &["source", &redact(source.trim())]).join("pin");
         let remembered = std::fs::read(&note).ok().and_then(|bytes| Lock::parse(&bytes).ok());
         let lock = match remembered {
             Some(lock) if is_fixed(source, &lock) => {
@@ -27,7 +31,9 @@ impl Fetcher {
             }
             remembered => match (project.lock_for(source), remembered) {
                 (Ok(lock), Some(old)) if lock == old => lock,
-                (Ok(lock), _) => self.cache.write(&note, lock.to_string().as_bytes()).map(|()| lock)?,
+                (Ok(lock), _) => {
+                    self.cache.write(&note, lock.to_string().as_bytes()).map(|()| lock)?
+                }
                 (Err(ProjectError::Source(error)), Some(old)) if is_out_of_reach(&error) => old,
                 (Err(error), _) => return Err(error),
             },
@@ -52,15 +58,26 @@ impl Project {
 }
 
 fn is_fixed(source: &str, lock: &Lock) -> bool {
-    let is_exact = source.split_once('@').is_some_and(|(_, version)| version.parse::<semver::Version>().is_ok());
-    lock.packs.values().any(|pack| match pack.reference.as_deref().and_then(|label| label.split_once(':')) {
-        Some(("tag", _)) => true,
-        Some(("rev", rev)) => is_commit_id(rev),
-        _ => is_exact && pack.registry.is_some(),
+    let is_exact = source
+        .split_once('@')
+        .is_some_and(|(_, version)| version.parse::<semver::Version>().is_ok());
+    lock.packs.values().any(|pack| {
+        match pack.reference.as_deref().and_then(|label| label.split_once(':')) {
+            Some(("tag", _)) => true,
+            Some(("rev", rev)) => is_commit_id(rev),
+            _ => is_exact && pack.registry.is_some(),
+        }
     })
 }
 
 fn is_out_of_reach(error: &SourceError) -> bool {
     use SourceError::{Interrupted, Offline, Silent, Status, Unreachable};
-    matches!(error, Offline { .. } | Unreachable { .. } | Silent { .. } | Interrupted { .. } | Status { status: 429 | 500.., .. })
+    matches!(
+        error,
+        Offline { .. }
+            | Unreachable { .. }
+            | Silent { .. }
+            | Interrupted { .. }
+            | Status { status: 429 | 500.., .. }
+    )
 }

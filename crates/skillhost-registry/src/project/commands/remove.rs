@@ -20,22 +20,38 @@ impl Project {
         self.remove_named(&[name], false, force)
     }
 
-    fn remove_named(&self, names: &[impl AsRef<str>], packs_too: bool, force: bool) -> Result<Outcome> {
+    fn remove_named(
+        &self,
+        names: &[impl AsRef<str>],
+        packs_too: bool,
+        force: bool,
+    ) -> Result<Outcome> {
         self.write(Needs::Lock, |mut session| {
-            let mut names = names.iter().map(|name| usable(name.as_ref())).collect::<Result<Vec<_>>>()?;
+            let mut names =
+                names.iter().map(|name| usable(name.as_ref())).collect::<Result<Vec<_>>>()?;
             names.sort();
             names.dedup();
-            let (packs, skills): (Vec<_>, Vec<_>) = names.iter().partition(|name| packs_too && session.manifest.dependencies.contains_key(*name));
+            let (packs, skills): (Vec<_>, Vec<_>) = names
+                .iter()
+                .partition(|name| packs_too && session.manifest.dependencies.contains_key(*name));
             skills.iter().try_for_each(|name| session.drop_skill(name))?;
-            session.edit(|editor| packs.iter().for_each(|name| _ = editor.remove_dependency(name)))?;
+            session
+                .edit(|editor| packs.iter().for_each(|name| _ = editor.remove_dependency(name)))?;
 
             let lock = session.resolve(Packset::None, &[])?;
             let was_asked = |name: &&String| {
-                packs.contains(name) || session.lock.packs.get(*name).is_some_and(|pack| pack.skills.iter().any(|skill| skills.contains(&&skill.name)))
+                packs.contains(name)
+                    || session.lock.packs.get(*name).is_some_and(|pack| {
+                        pack.skills.iter().any(|skill| skills.contains(&&skill.name))
+                    })
             };
-            let staying = lock.packs.keys().filter(|name| !session.manifest.dependencies.contains_key(*name));
+            let staying =
+                lock.packs.keys().filter(|name| !session.manifest.dependencies.contains_key(*name));
             for name in staying.filter(was_asked).collect::<Vec<_>>() {
-                session.outcome.warn("still-required", format!("`{name}` stays, since {}", requirers(&lock, name)));
+                session.outcome.warn(
+                    "still-required",
+                    format!("`{name}` stays, since {}", requirers(&lock, name)),
+                );
             }
             session.install(lock, &Install { force, ..Install::default() })
         })
@@ -46,7 +62,9 @@ impl Session<'_> {
     /// Narrows a pack's `only`, and with its last skill, removes the pack.
     fn drop_skill(&mut self, name: &str) -> Result<()> {
         let locked = self.lock.skills().find(|(_, skill)| skill.name == name);
-        let Some((pack, skill)) = locked.filter(|(pack, _)| self.manifest.dependencies.contains_key(&pack.name)) else {
+        let Some((pack, skill)) =
+            locked.filter(|(pack, _)| self.manifest.dependencies.contains_key(&pack.name))
+        else {
             return self.explain_absence(name, locked.map_or(name, |(pack, _)| &pack.name));
         };
         let mut dependency = self.manifest.dependencies[&pack.name].clone();
@@ -65,16 +83,26 @@ impl Session<'_> {
     fn explain_absence(&self, name: &str, pack: &str) -> Result<()> {
         if self.lock.packs.values().any(|other| other.requires.contains_key(pack)) {
             let problem = format!("`{name}` is installed because {}", requirers(&self.lock, pack));
-            return Err(ProjectError::request(problem, "remove that pack, or hide a skill with `skillhost disable NAME`"));
+            return Err(ProjectError::request(
+                problem,
+                "remove that pack, or hide a skill with `skillhost disable NAME`",
+            ));
         }
         let is_left_over = self.lock.packs.contains_key(pack)
-            || self.receipts.skills.iter().any(|(skill, receipt)| skill == name || receipt.pack.name == name);
+            || self
+                .receipts
+                .skills
+                .iter()
+                .any(|(skill, receipt)| skill == name || receipt.pack.name == name);
         if is_left_over {
             return Ok(());
         }
         Err(match (self.project.find_skills)().into_iter().find(|(other, _)| other == name) {
             Some((_, path)) => ProjectError::request(
-                format!("skillhost did not install `{name}`, and will not delete it: {}", path.display()),
+                format!(
+                    "skillhost did not install `{name}`, and will not delete it: {}",
+                    path.display()
+                ),
                 format!("delete it yourself, or hide it with `skillhost disable {name}`"),
             ),
             None => self.unknown(name),
@@ -83,8 +111,17 @@ impl Session<'_> {
 
     /// The error for a name that is neither a pack nor a skill of one.
     pub(super) fn unknown(&self, name: &str) -> ProjectError {
-        let names = self.manifest.dependencies.keys().chain(self.lock.skills().map(|(_, skill)| &skill.name));
-        ProjectError::unknown(self.project.places.manifest().display().to_string(), "pack or installed skill", name, names)
+        let names = self
+            .manifest
+            .dependencies
+            .keys()
+            .chain(self.lock.skills().map(|(_, skill)| &skill.name));
+        ProjectError::unknown(
+            self.project.places.manifest().display().to_string(),
+            "pack or installed skill",
+            name,
+            names,
+        )
     }
 }
 

@@ -66,7 +66,12 @@ pub(super) struct Target {
 }
 
 impl Project {
-    pub(super) fn target(&self, request: &AddRequest, manifest: &Manifest, lock: &Lock) -> Result<Target> {
+    pub(super) fn target(
+        &self,
+        request: &AddRequest,
+        manifest: &Manifest,
+        lock: &Lock,
+    ) -> Result<Target> {
         let from = request.relative_to.as_deref().unwrap_or(self.places.base());
         let source = self.fetcher.clone().relative_to(from).source(&request.source)?;
         let skills = request.skills.iter().filter(|name| *name != "*");
@@ -74,13 +79,17 @@ impl Project {
         let mut wanted = Dependency::default();
         let (mut typed, mut registry) = (Reference::Default, None);
         match source.clone() {
-            Source::Name { version, .. } => typed = version.map(Reference::Version).unwrap_or_default(),
+            Source::Name { version, .. } => {
+                typed = version.map(Reference::Version).unwrap_or_default()
+            }
             Source::Git { url, reference, path, skill } => {
                 (wanted.git, wanted.path, typed) = (Some(url), path, reference);
                 skills.extend(skill);
             }
             Source::Web(url) => wanted.url = Some(url),
-            Source::Local(path) if fs_err::metadata(from.join(&path))?.is_dir() => wanted.dir = Some(self.spell(from, &path)?),
+            Source::Local(path) if fs_err::metadata(from.join(&path))?.is_dir() => {
+                wanted.dir = Some(self.spell(from, &path)?)
+            }
             Source::Local(path) => wanted.url = Some(self.spell(from, &path)?),
         }
         if let Some(path) = &request.path {
@@ -88,7 +97,9 @@ impl Project {
             wanted.path = Some(path.to_owned()).filter(|path| !matches!(path.as_str(), "" | "."));
         }
         let pack = match &source {
-            Source::Name { name, .. } if request.registry.is_none() && manifest.dependencies.contains_key(name) => {
+            Source::Name { name, .. }
+                if request.registry.is_none() && manifest.dependencies.contains_key(name) =>
+            {
                 wanted = manifest.dependencies[name].clone();
                 name.clone()
             }
@@ -97,14 +108,18 @@ impl Project {
                     true => self.spell(from, Path::new(text)),
                     false => Ok(self.fetcher.session.credentials.extract(text)),
                 });
-                let hit = Resolver::new(self, manifest, lock).find(name, written.transpose()?.as_deref())?;
+                let hit = Resolver::new(self, manifest, lock)
+                    .find(name, written.transpose()?.as_deref())?;
                 skills.extend(hit.is_skill.then(|| name.clone()));
                 (wanted.registry, registry) = record(manifest, hit.registry);
                 self.joined(&hit.pack, &mut wanted, manifest, lock)?;
                 hit.pack
             }
             _ => {
-                let pack = request.name.as_deref().map_or_else(|| Ok(free_name(&source, &wanted, manifest, lock)), usable)?;
+                let pack = request
+                    .name
+                    .as_deref()
+                    .map_or_else(|| Ok(free_name(&source, &wanted, manifest, lock)), usable)?;
                 self.joined(&pack, &mut wanted, manifest, lock)?;
                 pack
             }
@@ -114,13 +129,24 @@ impl Project {
     }
 
     /// Starts from the manifest's entry for the pack, if it has one, which must be of the same source.
-    fn joined(&self, pack: &str, wanted: &mut Dependency, manifest: &Manifest, lock: &Lock) -> Result<()> {
+    fn joined(
+        &self,
+        pack: &str,
+        wanted: &mut Dependency,
+        manifest: &Manifest,
+        lock: &Lock,
+    ) -> Result<()> {
         let Some(existing) = manifest.dependencies.get(pack) else { return Ok(()) };
         let resolver = Resolver::new(self, manifest, lock);
         let url = |dependency: &Dependency| resolver.registry_url(dependency.registry.as_deref());
-        if !same_source(existing, wanted) || !resolver.same_registry(&url(existing)?, &url(wanted)?) {
-            let problem = format!("skillhost.toml already takes a pack named `{pack}` from another source");
-            return Err(ProjectError::request(problem, format!("run `skillhost remove {pack}` first")));
+        if !same_source(existing, wanted) || !resolver.same_registry(&url(existing)?, &url(wanted)?)
+        {
+            let problem =
+                format!("skillhost.toml already takes a pack named `{pack}` from another source");
+            return Err(ProjectError::request(
+                problem,
+                format!("run `skillhost remove {pack}` first"),
+            ));
         }
         wanted.clone_from(existing);
         Ok(())
@@ -130,7 +156,8 @@ impl Project {
     /// or the path was absolute and leads out of the workspace.
     fn spell(&self, from: &Path, typed: &Path) -> Result<String> {
         let (base, path) = (real_path(self.places.base())?, real_path(&from.join(typed))?);
-        let is_relative = !self.places.is_global() && (typed.is_relative() || path.starts_with(&base));
+        let is_relative =
+            !self.places.is_global() && (typed.is_relative() || path.starts_with(&base));
         let Some(relative) = pathdiff::diff_paths(&path, base).filter(|_| is_relative) else {
             return Ok(path.to_string_lossy().into_owned());
         };
@@ -140,7 +167,10 @@ impl Project {
 }
 
 /// The dependency's `registry`, and an entry for `[registries]` if the manifest lacks it.
-fn record(manifest: &Manifest, (name, url): (String, String)) -> (Option<String>, Option<(String, String)>) {
+fn record(
+    manifest: &Manifest,
+    (name, url): (String, String),
+) -> (Option<String>, Option<(String, String)>) {
     match manifest.registries.iter().find(|(_, known)| same_url(known, &url)) {
         _ if url == COMMUNITY => (None, None),
         Some((known, _)) => (Some(known.clone()), None),
@@ -160,7 +190,9 @@ fn same_source(a: &Dependency, b: &Dependency) -> bool {
 /// The name that the source has here already, or else one that no pack has. Many repositories are
 /// called `skills`, so the second choice takes in the folder or the owner.
 fn free_name(source: &Source, wanted: &Dependency, manifest: &Manifest, lock: &Lock) -> String {
-    if let Some((name, _)) = manifest.dependencies.iter().find(|(_, other)| same_source(other, wanted)) {
+    if let Some((name, _)) =
+        manifest.dependencies.iter().find(|(_, other)| same_source(other, wanted))
+    {
         return name.clone();
     }
     let plain = source.name();
@@ -171,8 +203,12 @@ fn free_name(source: &Source, wanted: &Dependency, manifest: &Manifest, lock: &L
         None => format!("{}-{plain}", owner.unwrap_or_default()),
     };
     let numbered = (2..).map(|number| format!("{plain:.40}-{number}"));
-    let mut names = [plain.clone(), qualified].into_iter().chain(numbered).filter_map(|name| normalize_name(&name));
-    let is_free = |name: &String| !manifest.dependencies.contains_key(name) && !lock.packs.contains_key(name);
+    let mut names = [plain.clone(), qualified]
+        .into_iter()
+        .chain(numbered)
+        .filter_map(|name| normalize_name(&name));
+    let is_free =
+        |name: &String| !manifest.dependencies.contains_key(name) && !lock.packs.contains_key(name);
     names.find(is_free).unwrap_or_default()
 }
 
@@ -180,14 +216,21 @@ fn free_name(source: &Source, wanted: &Dependency, manifest: &Manifest, lock: &L
 fn refer(dependency: &mut Dependency, typed: Reference, request: &AddRequest) -> Result<bool> {
     let AddRequest { version, tag, branch, rev, .. } = request.clone();
     let typed = Some(typed).filter(|typed| *typed != Reference::Default);
-    let flags = [version.map(Reference::Version), tag.map(Reference::Tag), branch.map(Reference::Branch), rev.map(Reference::Rev)];
+    let flags = [
+        version.map(Reference::Version),
+        tag.map(Reference::Tag),
+        branch.map(Reference::Branch),
+        rev.map(Reference::Rev),
+    ];
     let mut given = flags.into_iter().chain([typed]).flatten();
     let (reference, second) = (given.next(), given.next());
     let (is_git, is_listed) = (dependency.git.is_some(), dependency.is_from_registry());
     let misfit = match &reference {
         _ if second.is_some() => Some("more than one version, tag, branch or commit"),
         Some(Reference::Version(_)) if !is_git && !is_listed => Some("a version"),
-        Some(Reference::Tag(_) | Reference::Branch(_) | Reference::Rev(_)) if !is_git => Some("a tag, branch or commit"),
+        Some(Reference::Tag(_) | Reference::Branch(_) | Reference::Rev(_)) if !is_git => {
+            Some("a tag, branch or commit")
+        }
         _ if is_listed && request.path.is_some() => Some("`--path`"),
         _ if is_listed && request.name.is_some() => Some("`--name`"),
         _ if !is_listed && request.registry.is_some() => Some("`--registry`"),
@@ -198,7 +241,8 @@ fn refer(dependency: &mut Dependency, typed: Reference, request: &AddRequest) ->
         return Err(ProjectError::request(problem, "see `skillhost add --help`"));
     }
     let Some(reference) = reference else { return Ok(false) };
-    (dependency.version, dependency.tag, dependency.branch, dependency.rev) = (None, None, None, None);
+    (dependency.version, dependency.tag, dependency.branch, dependency.rev) =
+        (None, None, None, None);
     match reference {
         Reference::Version(range) => dependency.version = Some(range),
         Reference::Tag(tag) => dependency.tag = Some(tag),

@@ -21,7 +21,9 @@ impl Project {
     pub fn sync(&self, options: &SyncOptions) -> Result<Outcome> {
         self.write(if options.locked { Needs::Lock } else { Needs::LockToRepair }, |session| {
             let mut session = session.existing()?;
-            if let Some(reason) = options.locked.then(|| session.resolver().disagreement()).flatten() {
+            if let Some(reason) =
+                options.locked.then(|| session.resolver().disagreement()).flatten()
+            {
                 return Err(ProjectError::Locked { reason });
             }
             let lock = session.resolve(Packset::None, &[])?;

@@ -29,16 +29,29 @@ impl Project {
     pub fn update(&self, options: &UpdateOptions) -> Result<Outcome> {
         let update = |session: Session| {
             let mut session = session.existing()?;
-            let packs = options.names.iter().map(|name| session.pack_named(name)).collect::<Result<BTreeSet<_>>>()?;
-            let lock = session.resolve(if packs.is_empty() { Packset::All } else { Packset::Packs(packs) }, &[])?;
+            let packs = options
+                .names
+                .iter()
+                .map(|name| session.pack_named(name))
+                .collect::<Result<BTreeSet<_>>>()?;
+            let lock = session.resolve(
+                if packs.is_empty() { Packset::All } else { Packset::Packs(packs) },
+                &[],
+            )?;
             let plan = Digest::of_bytes(lock.to_string().as_bytes());
             if options.reviewed.is_some_and(|reviewed| reviewed != plan) {
                 let problem = "the update is no longer the one that was reviewed";
-                return Err(ProjectError::request(problem, "review it again with `skillhost update --dry-run`"));
+                return Err(ProjectError::request(
+                    problem,
+                    "review it again with `skillhost update --dry-run`",
+                ));
             }
             session.outcome.plan = Some(plan);
             session.outcome.diffs = session.upstream_changes(&lock)?;
-            session.install(lock, &Install { force: options.force, dry_run: options.dry_run, ..Install::default() })
+            session.install(
+                lock,
+                &Install { force: options.force, dry_run: options.dry_run, ..Install::default() },
+            )
         };
         match options.dry_run {
             true => update(self.afresh().open(Needs::Lock)?),
@@ -60,22 +73,40 @@ impl Session<'_> {
     fn upstream_changes(&self, new: &Lock) -> Result<Vec<SkillDiff>> {
         type Locked<'a> = Option<(&'a LockedPack, &'a LockedSkill)>;
         let mut changed: BTreeMap<&str, [Locked; 2]> = BTreeMap::new();
-        for (side, (lock, other)) in [(&self.lock, new), (new, &self.lock)].into_iter().enumerate() {
-            for pack in lock.packs.values().filter(|pack| other.packs.get(&pack.name) != Some(pack)) {
-                pack.skills.iter().for_each(|skill| changed.entry(&skill.name).or_default()[side] = Some((pack, skill)));
+        for (side, (lock, other)) in [(&self.lock, new), (new, &self.lock)].into_iter().enumerate()
+        {
+            for pack in lock.packs.values().filter(|pack| other.packs.get(&pack.name) != Some(pack))
+            {
+                pack.skills.iter().for_each(|skill| {
+                    changed.entry(&skill.name).or_default()[side] = Some((pack, skill))
+                });
             }
         }
         // In one go for each pack, so that the skills are in the cache when they are read one by one.
-        let packs: Vec<_> = new.packs.values().filter(|pack| self.lock.packs.get(&pack.name) != Some(pack)).collect();
-        let fetch = |pack: &&LockedPack| self.project.stored(&pack.pin, &pack.skills.iter().collect::<Vec<_>>()).map(drop);
+        let packs: Vec<_> = new
+            .packs
+            .values()
+            .filter(|pack| self.lock.packs.get(&pack.name) != Some(pack))
+            .collect();
+        let fetch = |pack: &&LockedPack| {
+            self.project.stored(&pack.pin, &pack.skills.iter().collect::<Vec<_>>()).map(drop)
+        };
         self.project.fetcher.each(&packs, fetch).into_iter().collect::<Result<()>>()?;
 
         let limits = &self.project.fetcher.limits;
-        let files = |side: Locked| side.map_or(Ok(Files::new()), |(pack, skill)| upstream_files(self.project, &pack.pin, skill));
+        let files = |side: Locked| {
+            side.map_or(Ok(Files::new()), |(pack, skill)| {
+                upstream_files(self.project, &pack.pin, skill)
+            })
+        };
         let mut diffs = Vec::new();
         for (name, [old, new]) in changed {
             // The old version may be gone from its server, which must not stop the way off it.
-            let installed = || self.layout.check_skills().and_then(|()| read_files(&self.layout.folder(name, false), limits));
+            let installed = || {
+                self.layout
+                    .check_skills()
+                    .and_then(|()| read_files(&self.layout.folder(name, false), limits))
+            };
             let before = files(old).or_else(|_| installed()).unwrap_or_default();
             let pack = new.or(old).map_or("", |(pack, _)| &pack.name);
             diffs.extend(SkillDiff::between(name, pack, &before, &files(new)?, limits));

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 use skillhost_format::{Digest, LockedPack, LockedSkill};
 
+use crate::project::Project;
 use crate::project::disk::{digest_of, examine};
 use crate::project::error::Result;
 use crate::project::install::{Install, Slot, upstream_files};
 use crate::project::session::{Needs, Session};
-use crate::project::Project;
 
 /// What [`Project::verify`] found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -65,7 +65,13 @@ impl Project {
         resolver.check_lock(&session.lock)?;
         let drift = |name: &str, kind, message: String| Drift { name: name.into(), kind, message };
         let mut found: Vec<_> = (resolver.disagreement().into_iter())
-            .map(|reason| drift("skillhost.lock", DriftKind::Lock, format!("does not match skillhost.toml: {reason}")))
+            .map(|reason| {
+                drift(
+                    "skillhost.lock",
+                    DriftKind::Lock,
+                    format!("does not match skillhost.toml: {reason}"),
+                )
+            })
             .collect();
 
         let slots = session.locate(Some(&session.lock), &Install::default())?;
@@ -79,12 +85,20 @@ impl Project {
         let links = transaction.links.iter().map(|link| (&link.path, "is missing from"));
         let moves = transaction.moves.iter().map(|(from, _)| from);
         let strays = moves.chain(&transaction.unlinks).map(|path| (path, "does not belong in"));
-        let known: std::collections::HashSet<_> = found.iter().map(|drift| drift.name.clone()).collect();
+        let known: std::collections::HashSet<_> =
+            found.iter().map(|drift| drift.name.clone()).collect();
         for (path, problem) in links.chain(strays) {
-            let (name, folder) = (path.file_name().unwrap_or_default().to_string_lossy(), path.parent().unwrap_or(path));
+            let (name, folder) = (
+                path.file_name().unwrap_or_default().to_string_lossy(),
+                path.parent().unwrap_or(path),
+            );
             if !known.contains(&*name) {
                 let folder = folder.strip_prefix(&session.layout.root).unwrap_or(folder);
-                found.push(drift(&name, DriftKind::Misplaced, format!("{problem} {}", folder.display())));
+                found.push(drift(
+                    &name,
+                    DriftKind::Misplaced,
+                    format!("{problem} {}", folder.display()),
+                ));
             }
         }
         Ok(Verification { checked: session.lock.skills().count(), drift: found })
@@ -96,12 +110,16 @@ impl Session<'_> {
         let ((pack, skill), at) = match (slot.wanted, &slot.at) {
             (Some(wanted), Some(at)) => (wanted, at),
             (Some(_), None) => return Ok(Some((DriftKind::Missing, "is not installed"))),
-            (None, Some(_)) => return Ok(Some((DriftKind::Extra, "is installed and no longer locked"))),
+            (None, Some(_)) => {
+                return Ok(Some((DriftKind::Extra, "is installed and no longer locked")));
+            }
             (None, None) => return Ok(None),
         };
         Ok(match examine(at)?.digest() {
             found if found == Some(self.expected(slot, pack, skill)?) => None,
-            _ if slot.receipt.is_some() && !slot.is_current() => Some((DriftKind::Stale, "is installed at another version")),
+            _ if slot.receipt.is_some() && !slot.is_current() => {
+                Some((DriftKind::Stale, "is installed at another version"))
+            }
             _ => Some((DriftKind::Edited, "has local edits")),
         })
     }

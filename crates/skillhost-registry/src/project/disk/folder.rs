@@ -125,7 +125,9 @@ pub(in crate::project) fn read_files(folder: &Path, limits: &Limits) -> Result<F
     let (mut files, mut size) = (Files::new(), 0);
     for Leaf { name, path, kind } in leaves {
         let entry = if path.strip_prefix(folder).is_ok_and(|inner| inner.to_str().is_none()) {
-            return Err(io::Error::other(format!("the name of `{}` is not UTF-8", path.display())).into());
+            return Err(
+                io::Error::other(format!("the name of `{}` is not UTF-8", path.display())).into()
+            );
         } else if kind.is_symlink() {
             Entry::Link(fs::read_link(&path)?)
         } else if kind.is_file() {
@@ -134,7 +136,9 @@ pub(in crate::project) fn read_files(folder: &Path, limits: &Limits) -> Result<F
             within_limit(&what, size, "skill-bytes", limits.skill_bytes)?;
             Entry::File { bytes: fs::read(&path)?, executable: is_executable(&metadata) }
         } else {
-            return Err(io::Error::other(format!("`{}` is not a plain file", path.display())).into());
+            return Err(
+                io::Error::other(format!("`{}` is not a plain file", path.display())).into()
+            );
         };
         files.insert(name, entry);
     }
@@ -143,8 +147,10 @@ pub(in crate::project) fn read_files(folder: &Path, limits: &Limits) -> Result<F
 
 pub(in crate::project) fn files_of(skill: &SkillFiles) -> Files {
     let kept = skill.iter().filter(|(path, _)| !path.split('/').any(is_ignored));
-    kept.map(|(path, file)| (path.into(), Entry::File { bytes: file.bytes.clone(), executable: file.executable }))
-        .collect()
+    kept.map(|(path, file)| {
+        (path.into(), Entry::File { bytes: file.bytes.clone(), executable: file.executable })
+    })
+    .collect()
 }
 
 /// Writes files into a new folder. They may be the user's only copy, so they reach the disk.
@@ -165,7 +171,10 @@ pub(super) fn write_files(folder: &Path, files: &Files) -> io::Result<()> {
 
 /// Makes a new folder and those that `files` need. As they all exist before any link does, nothing
 /// is written through one.
-pub(super) fn create_folders<'a>(folder: &Path, files: impl Iterator<Item = &'a str>) -> io::Result<()> {
+pub(super) fn create_folders<'a>(
+    folder: &Path,
+    files: impl Iterator<Item = &'a str>,
+) -> io::Result<()> {
     fs::create_dir(folder)?;
     let inner = files.flat_map(|path| path.match_indices('/').map(move |(end, _)| &path[..end]));
     let inner: std::collections::BTreeSet<_> = inner.collect();

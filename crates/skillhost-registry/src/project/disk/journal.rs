@@ -58,7 +58,10 @@ pub(in crate::project) fn recover(layout: &Layout, outcome: &mut Outcome) -> Res
     let journal = serde_json::from_slice(&bytes).ok().filter(is_sound).ok_or_else(|| {
         ProjectError::request(
             format!("{} is not a journal that this skillhost can read", path(layout).display()),
-            format!("take what is yours out of {}, and delete that folder", layout.staging.display()),
+            format!(
+                "take what is yours out of {}, and delete that folder",
+                layout.staging.display()
+            ),
         )
     })?;
     if !journal.swaps.is_empty() {
@@ -73,7 +76,11 @@ pub(in crate::project) fn recover(layout: &Layout, outcome: &mut Outcome) -> Res
 }
 
 impl Journal {
-    pub(super) fn begin(layout: &Layout, swaps: Vec<Swap>, lock_follows_manifest: bool) -> Result<Self> {
+    pub(super) fn begin(
+        layout: &Layout,
+        swaps: Vec<Swap>,
+        lock_follows_manifest: bool,
+    ) -> Result<Self> {
         let old_lock = lock_follows_manifest.then(|| lock_digest(layout)).transpose()?;
         let journal = Self { version: FORMAT, old_lock, swaps };
         write_whole(&path(layout), &serde_json::to_vec(&journal).map_err(io::Error::other)?)?;
@@ -83,7 +90,8 @@ impl Journal {
     /// If the manifest was replaced and the lock was not, replaces the lock.
     fn finish_lock(&self, layout: &Layout) -> Result<()> {
         let pending = layout.pending(&layout.lock);
-        let is_between = !layout.pending(&layout.manifest).exists() && read_own(&pending)?.is_some();
+        let is_between =
+            !layout.pending(&layout.manifest).exists() && read_own(&pending)?.is_some();
         if is_between && self.old_lock == Some(lock_digest(layout)?) {
             fs::rename(pending, &layout.lock)?;
         }
@@ -97,9 +105,14 @@ impl Journal {
         let Some(mut intended) = parse(read_own(&pending)?) else { return Ok(()) };
         let mut receipts = parse(read_own(&layout.receipts)?).unwrap_or_default();
         for (index, swap) in self.swaps.iter().enumerate() {
-            let ((new, aside), target) = (Swap::paths(layout, index), layout.folder(&swap.name, swap.parked));
+            let ((new, aside), target) =
+                (Swap::paths(layout, index), layout.folder(&swap.name, swap.parked));
             let is_aside = aside.symlink_metadata().is_ok();
-            let is_done = if swap.staged.is_some() { examine(&new)?.digest() != swap.staged } else { is_aside };
+            let is_done = if swap.staged.is_some() {
+                examine(&new)?.digest() != swap.staged
+            } else {
+                is_aside
+            };
             if is_done {
                 receipts.skills.remove(&swap.name);
                 receipts.skills.extend(intended.skills.remove_entry(&swap.name));
@@ -126,7 +139,8 @@ impl Journal {
                 Found::Folder { digest, extras } => {
                     [swap.staged, swap.disposable].contains(&Some(*digest))
                         && (extras.is_empty()
-                            || swap.staged.is_some() && carry(extras, &path, &layout.folder(&swap.name, swap.parked))?)
+                            || swap.staged.is_some()
+                                && carry(extras, &path, &layout.folder(&swap.name, swap.parked))?)
                 }
             };
             if !is_replaceable {
@@ -143,7 +157,8 @@ fn carry(extras: &[PathBuf], from: &Path, to: &Path) -> io::Result<bool> {
     for extra in extras {
         let target = to.join(extra);
         let parent = target.parent().unwrap_or(to);
-        let is_free = to.is_dir() && real_path(parent)? == parent && target.symlink_metadata().is_err();
+        let is_free =
+            to.is_dir() && real_path(parent)? == parent && target.symlink_metadata().is_err();
         if is_free && parent.ancestors().all(|folder| !folder.is_file()) {
             fs::create_dir_all(parent)?;
             fs::rename(from.join(extra), &target)?;
@@ -161,7 +176,10 @@ pub(super) fn clear_staging(layout: &Layout) -> io::Result<()> {
         result => result,
     };
     unless_gone(fs::remove_file(path(layout)))?;
-    for file in [&layout.manifest, &layout.lock, &layout.receipts].into_iter().filter(|_| layout.is_global()) {
+    for file in [&layout.manifest, &layout.lock, &layout.receipts]
+        .into_iter()
+        .filter(|_| layout.is_global())
+    {
         unless_gone(fs::remove_file(layout.pending(file)))?;
     }
     unless_gone(fs::remove_dir_all(&layout.staging))?;

@@ -44,7 +44,9 @@ impl Layout {
             layout.confine(&places.manifest())?;
             layout.confine(&places.lock())?;
             let own = [places.private(), places.receipts(), places.parked(), places.backups()];
-            if let Some(link) = own.iter().chain([&layout.staging, &layout.busy]).find(|path| path.is_symlink()) {
+            if let Some(link) =
+                own.iter().chain([&layout.staging, &layout.busy]).find(|path| path.is_symlink())
+            {
                 let problem = "it is a link, and skillhost keeps its own files there";
                 return Err(ProjectError::Unsafe { path: link.clone(), problem });
             }
@@ -90,7 +92,8 @@ impl Layout {
 
     /// Where a file's next content waits, on the file's own file system.
     pub(super) fn pending(&self, file: &Path) -> PathBuf {
-        let known = [(&self.manifest, "manifest"), (&self.lock, "lock"), (&self.receipts, "receipts")];
+        let known =
+            [(&self.manifest, "manifest"), (&self.lock, "lock"), (&self.receipts, "receipts")];
         let role = known.iter().find(|(known, _)| *known == file).map_or("file", |(_, role)| role);
         match self.is_global() {
             true => file.with_file_name(format!(".skillhost-{role}.pending")),

@@ -8,7 +8,9 @@ mod process_lock;
 mod transaction;
 mod undo;
 
-pub(super) use self::folder::{Entry, Files, Found, digest_of, entries, examine, files_of, read_files};
+pub(super) use self::folder::{
+    Entry, Files, Found, digest_of, entries, examine, files_of, read_files,
+};
 pub(super) use self::journal::recover;
 pub(super) use self::layout::{Layout, real_path};
 pub(super) use self::process_lock::ProcessLock;

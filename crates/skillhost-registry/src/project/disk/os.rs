@@ -14,7 +14,10 @@ pub(super) fn exchange(a: &Path, b: &Path) -> io::Result<bool> {
         Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => Ok(false),
         Err(errno) => {
             let error = io::Error::from(errno);
-            Err(io::Error::new(error.kind(), format!("failed to replace `{}`: {error}", b.display())))
+            Err(io::Error::new(
+                error.kind(),
+                format!("failed to replace `{}`: {error}", b.display()),
+            ))
         }
     }
 }
@@ -31,5 +34,6 @@ pub(super) use fs_err::{os::windows::fs::symlink_dir as symlink, remove_dir as r
 
 /// Whether making a link failed because there are no links here, or none for this user.
 pub(super) fn means_no_links(error: &io::Error) -> bool {
-    cfg!(windows) || matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported)
+    cfg!(windows)
+        || matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported)
 }

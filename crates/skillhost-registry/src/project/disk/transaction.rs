@@ -78,8 +78,12 @@ impl Content {
 
     pub(in crate::project) fn executables(&self) -> Vec<&String> {
         match self {
-            Self::Stored(stored) => stored.files.iter().filter(|file| file.executable).map(|file| &file.path).collect(),
-            Self::Files(files) => files.keys().filter(|path| files[*path].is_executable()).collect(),
+            Self::Stored(stored) => {
+                stored.files.iter().filter(|file| file.executable).map(|file| &file.path).collect()
+            }
+            Self::Files(files) => {
+                files.keys().filter(|path| files[*path].is_executable()).collect()
+            }
         }
     }
 
@@ -94,16 +98,25 @@ impl Content {
             let to = create_file(&folder.join(&file.path), file.executable)?;
             // The bare files, so that the kernel does the copying.
             let copied = io::copy(&mut from.file(), &mut to.file()).map_err(|error| {
-                io::Error::new(error.kind(), format!("failed to write `{}`: {error}", to.path().display()))
+                io::Error::new(
+                    error.kind(),
+                    format!("failed to write `{}`: {error}", to.path().display()),
+                )
             })?;
-            let changed = || io::Error::other(format!("`{}` changed while it was copied", from.path().display()));
+            let changed = || {
+                io::Error::other(format!("`{}` changed while it was copied", from.path().display()))
+            };
             if copied == file.size { Ok(()) } else { Err(changed()) }
         })
     }
 }
 
 impl Transaction {
-    pub(in crate::project) fn commit(mut self, layout: &Layout, outcome: &mut Outcome) -> Result<()> {
+    pub(in crate::project) fn commit(
+        mut self,
+        layout: &Layout,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         if self.is_empty() {
             return Ok(());
         }
@@ -130,8 +143,10 @@ impl Transaction {
     }
 
     fn is_empty(&self) -> bool {
-        let Self { ignores, unlinks, evictions, moves, manifest, lock, steps, links, receipts } = self;
-        ignores.len() + unlinks.len() + evictions.len() + moves.len() + steps.len() + links.len() == 0
+        let Self { ignores, unlinks, evictions, moves, manifest, lock, steps, links, receipts } =
+            self;
+        ignores.len() + unlinks.len() + evictions.len() + moves.len() + steps.len() + links.len()
+            == 0
             && (manifest.is_none() && lock.is_none() && receipts.is_none())
     }
 
@@ -145,16 +160,29 @@ impl Transaction {
         });
         let swaps = swaps.collect::<io::Result<_>>()?;
         for (index, (file, content)) in self.ignores.iter().enumerate() {
-            content.iter().try_for_each(|content| write_pending(&ignore_path(layout, index), file, content))?;
+            content.iter().try_for_each(|content| {
+                write_pending(&ignore_path(layout, index), file, content)
+            })?;
         }
         let receipts = self.receipts.as_ref().map(Receipts::to_bytes);
-        for (file, content) in [(&layout.manifest, &self.manifest), (&layout.lock, &self.lock), (&layout.receipts, &receipts)] {
-            content.iter().try_for_each(|content| write_pending(&layout.pending(file), file, content))?;
+        for (file, content) in [
+            (&layout.manifest, &self.manifest),
+            (&layout.lock, &self.lock),
+            (&layout.receipts, &receipts),
+        ] {
+            content
+                .iter()
+                .try_for_each(|content| write_pending(&layout.pending(file), file, content))?;
         }
         Journal::begin(layout, swaps, self.manifest.is_some() && self.lock.is_some())
     }
 
-    fn apply(&mut self, layout: &Layout, changes: &mut Changes, backups: &mut Backups) -> Result<()> {
+    fn apply(
+        &mut self,
+        layout: &Layout,
+        changes: &mut Changes,
+        backups: &mut Backups,
+    ) -> Result<()> {
         for (index, (file, content)) in self.ignores.iter().enumerate() {
             match content {
                 Some(_) => changes.replace(&ignore_path(layout, index), file)?,
@@ -175,7 +203,8 @@ impl Transaction {
         let steps = |forced: bool, changes: &mut Changes| {
             let mut steps = self.steps.iter().enumerate();
             steps.try_for_each(|(index, step)| {
-                let ((new, aside), target) = (Swap::paths(layout, index), layout.folder(&step.name, step.parked));
+                let ((new, aside), target) =
+                    (Swap::paths(layout, index), layout.folder(&step.name, step.parked));
                 match (&step.content, step.displaces) {
                     _ if forced != (step.displaces && step.disposable.is_none()) => Ok(()),
                     (Some(_), true) => changes.swap(&new, &target, &aside),
@@ -207,10 +236,13 @@ impl Transaction {
                     continue;
                 }
             }
-            let (original, copy) = (layout.folder(name, false), layout.staging.join(format!("{index}.copy")));
+            let (original, copy) =
+                (layout.folder(name, false), layout.staging.join(format!("{index}.copy")));
             let limits = skillhost_format::Limits::default();
             write_files(&copy, &super::read_files(&original, &limits)?)?;
-            if let Some(receipt) = self.receipts.as_mut().and_then(|receipts| receipts.skills.get_mut(name)) {
+            if let Some(receipt) =
+                self.receipts.as_mut().and_then(|receipts| receipts.skills.get_mut(name))
+            {
                 receipt.copy = examine(&copy)?.digest();
             }
             changes.rename(&copy, path)?;

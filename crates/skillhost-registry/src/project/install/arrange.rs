@@ -16,7 +16,8 @@ impl Session<'_> {
     pub(super) fn is_disabled(&self, name: &str) -> bool {
         let is_in = |names: &[String]| names.iter().any(|other| other == name);
         let is_users_call = !self.project.places.is_global() && !self.manifest.install.commit;
-        is_in(&self.manifest.skills.disabled) || is_users_call && is_in(&self.project.user.skills.disabled)
+        is_in(&self.manifest.skills.disabled)
+            || is_users_call && is_in(&self.project.user.skills.disabled)
     }
 
     /// Moves a skill to where it belongs, and says whether that is among the disabled.
@@ -30,7 +31,9 @@ impl Session<'_> {
         if home.symlink_metadata().is_ok() {
             // Git puts back a committed skill that was moved away.
             match slot.receipt.map(|receipt| receipt.pristine) {
-                pristine @ Some(_) if examine(&home)?.is_just(pristine) => plan.transaction.unlinks.push(home.clone()),
+                pristine @ Some(_) if examine(&home)?.is_just(pristine) => {
+                    plan.transaction.unlinks.push(home.clone())
+                }
                 _ => plan.make_way(slot, home.clone(), how)?,
             }
         }
@@ -49,14 +52,21 @@ impl Session<'_> {
             return Ok(());
         }
         let will_be_there = |slot: &&Slot| {
-            (slot.wanted.is_some() || slot.at.is_some() && plan.receipts.skills.contains_key(slot.name))
+            (slot.wanted.is_some()
+                || slot.at.is_some() && plan.receipts.skills.contains_key(slot.name))
                 && !self.is_disabled(slot.name)
         };
         let shown: BTreeSet<_> = slots.iter().filter(will_be_there).map(|slot| slot.name).collect();
         let nothing = BTreeSet::new();
         let mut ignored = Vec::new();
         for (folder, is_wanted) in self.agent_folders(plan)? {
-            let linked = self.plan_links(&folder, slots, if is_wanted { &shown } else { &nothing }, how, plan)?;
+            let linked = self.plan_links(
+                &folder,
+                slots,
+                if is_wanted { &shown } else { &nothing },
+                how,
+                plan,
+            )?;
             ignored.push((folder, linked));
         }
         if self.layout.is_global() {
@@ -76,14 +86,24 @@ impl Session<'_> {
         let variable = |name: &str| self.project.fetcher.variables.get(name).map(OsStr::to_owned);
         let wanted = &self.manifest.install.agents;
         let mut folders = BTreeMap::new();
-        for agent in wanted.iter().chain(self.receipts.agents.iter().filter(|agent| !wanted.contains(agent))) {
+        for agent in
+            wanted.iter().chain(self.receipts.agents.iter().filter(|agent| !wanted.contains(agent)))
+        {
             let is_wanted = wanted.contains(agent);
-            let folder = match self.project.places.agent(*agent, variable).map(|folder| self.layout.confine(&folder)) {
+            let folder = match self
+                .project
+                .places
+                .agent(*agent, variable)
+                .map(|folder| self.layout.confine(&folder))
+            {
                 Some(Ok(folder)) => folder,
                 _ if !is_wanted => continue,
                 Some(Err(error)) => return Err(error),
                 None => {
-                    plan.outcome.warn("no-user-folder", format!("{} reads skills only from projects", agent.name()));
+                    plan.outcome.warn(
+                        "no-user-folder",
+                        format!("{} reads skills only from projects", agent.name()),
+                    );
                     continue;
                 }
             };

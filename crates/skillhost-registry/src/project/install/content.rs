@@ -17,7 +17,11 @@ use crate::{Stored, Wanted};
 
 impl Session<'_> {
     /// Fetches what the slots need, all packs at once.
-    pub(super) fn contents<'a>(&self, slots: &[Slot<'a>], outcome: &mut Outcome) -> Result<HashMap<&'a str, Content>> {
+    pub(super) fn contents<'a>(
+        &self,
+        slots: &[Slot<'a>],
+        outcome: &mut Outcome,
+    ) -> Result<HashMap<&'a str, Content>> {
         let mut by_pack = BTreeMap::new();
         for slot in slots {
             let (Some((pack, skill)), Some(found)) = (slot.wanted, &slot.found) else { continue };
@@ -39,7 +43,12 @@ impl Session<'_> {
                 };
                 Ok((slot.name, as_installed(skill, stored, limits)?, warnings))
             };
-            project.stored(&pack.pin, &skills)?.into_par_iter().zip(slots).map(prepare).collect::<Result<Vec<_>>>()
+            project
+                .stored(&pack.pin, &skills)?
+                .into_par_iter()
+                .zip(slots)
+                .map(prepare)
+                .collect::<Result<Vec<_>>>()
         });
         let mut contents = HashMap::new();
         for pack in fetched {
@@ -54,13 +63,18 @@ impl Session<'_> {
 
 impl Project {
     /// A local folder may have changed since it was locked, so the cache is asked first.
-    pub(in crate::project) fn stored(&self, pin: &Pin, skills: &[&LockedSkill]) -> Result<Vec<Stored>> {
+    pub(in crate::project) fn stored(
+        &self,
+        pin: &Pin,
+        skills: &[&LockedSkill],
+    ) -> Result<Vec<Stored>> {
         let wanted = |skill: &LockedSkill| Wanted::new(&skill.path, Some(skill.digest));
         if !matches!(pin, Pin::Dir { .. }) {
             let wanted: Vec<_> = skills.iter().copied().map(wanted).collect();
             return Ok(self.fetcher.fetch(pin, &wanted)?);
         }
-        let cached = skills.par_iter().map(|skill| self.fetcher.cached(pin, &skill.path, &skill.digest));
+        let cached =
+            skills.par_iter().map(|skill| self.fetcher.cached(pin, &skill.path, &skill.digest));
         let cached: Vec<_> = cached.collect();
         let missing = skills.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
         let missing: Vec<_> = missing.map(|(skill, _)| wanted(skill)).collect();
@@ -70,7 +84,11 @@ impl Project {
 }
 
 /// What the skill's folder holds when it has no local edits.
-pub(in crate::project) fn upstream_files(project: &Project, pin: &Pin, skill: &LockedSkill) -> Result<Files> {
+pub(in crate::project) fn upstream_files(
+    project: &Project,
+    pin: &Pin,
+    skill: &LockedSkill,
+) -> Result<Files> {
     let stored = project.stored(pin, &[skill])?.pop();
     let content = stored.map(|stored| as_installed(skill, stored, &project.fetcher.limits));
     content.map_or(Ok(Files::new()), |content| content?.into_files())
@@ -84,7 +102,8 @@ fn as_installed(skill: &LockedSkill, stored: Stored, limits: &Limits) -> Result<
     };
     let bytes = fs_err::read(stored.folder.join(&file.path))?;
     let parsed = Header::parse(&bytes, Naming::Folder(&skill.name), limits);
-    let (header, _) = parsed.map_err(|error| error.in_file(format!("{}/{}", skill.name, file.path)))?;
+    let (header, _) =
+        parsed.map_err(|error| error.in_file(format!("{}/{}", skill.name, file.path)))?;
     match header.name == skill.name && skill.upstream_name.is_none() {
         true => Ok(Content::Stored(stored)),
         false => Ok(Content::Files(named(Content::Stored(stored).into_files()?, &skill.name))),
@@ -109,7 +128,10 @@ fn hidden_text(name: &str, stored: &Stored, limits: &Limits) -> Result<Vec<Diagn
     let warnings = files.map(|file| {
         let bytes = fs_err::read(stored.folder.join(&file.path))?;
         let warnings = decode(&bytes).map(|text| invisible_characters(&text)).unwrap_or_default();
-        Ok(warnings.into_iter().map(|warning| warning.in_file(format!("{name}/{}", file.path))).collect())
+        Ok(warnings
+            .into_iter()
+            .map(|warning| warning.in_file(format!("{name}/{}", file.path)))
+            .collect())
     });
     Ok(warnings.collect::<Result<Vec<Vec<_>>>>()?.concat())
 }

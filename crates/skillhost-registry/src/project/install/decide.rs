@@ -21,7 +21,13 @@ pub(super) enum Verdict {
 
 impl Session<'_> {
     /// `content` is absent if the folder is known to hold it already.
-    pub(super) fn decide(&self, slot: &Slot, content: Option<Content>, how: &Install, outcome: &mut Outcome) -> Result<Verdict> {
+    pub(super) fn decide(
+        &self,
+        slot: &Slot,
+        content: Option<Content>,
+        how: &Install,
+        outcome: &mut Outcome,
+    ) -> Result<Verdict> {
         let Some(found) = &slot.found else { return Ok(Verdict::Keep(None)) };
         let arrival = match slot.receipt {
             None => Some(Action::Adopted),
@@ -32,7 +38,8 @@ impl Session<'_> {
             (Some(_), None) => return Ok(Verdict::Keep(arrival)),
             (Some(_), Some(content)) => content,
         };
-        let write = |content, disposable, action| Ok(Verdict::Write { content, disposable, action });
+        let write =
+            |content, disposable, action| Ok(Verdict::Write { content, disposable, action });
         let nothing = Digest::of_files::<&str>([] as [(&str, FileHash); 0]);
         let (digest, name) = (found.digest(), slot.name.to_owned());
         let Some(at) = slot.at.as_deref().filter(|_| digest != Some(nothing)) else {
@@ -47,7 +54,8 @@ impl Session<'_> {
         let Some(receipt) = slot.receipt else {
             // Where skills are committed, a clone brings a team's edits and no receipts.
             let is_committed = self.manifest.install.commit && slot.locked.is_some();
-            let is_ours = digest.is_some() && (is_committed || how.imported.contains_key(slot.name));
+            let is_ours =
+                digest.is_some() && (is_committed || how.imported.contains_key(slot.name));
             return match (how.force, is_ours) {
                 (true, _) => write(content, None, Action::Installed),
                 (false, true) => self.adopt(at, content),
@@ -62,7 +70,9 @@ impl Session<'_> {
             Ok(Verdict::Keep(None))
         } else {
             match self.merged(slot, at, receipt, &content) {
-                Err(error) if how.force && error.is_obstacle() => write(content, None, Action::Updated),
+                Err(error) if how.force && error.is_obstacle() => {
+                    write(content, None, Action::Updated)
+                }
                 merged => merged,
             }
         }
@@ -80,14 +90,22 @@ impl Session<'_> {
         })
     }
 
-    fn merged(&self, slot: &Slot, at: &Path, receipt: &Receipt, content: &Content) -> Result<Verdict> {
+    fn merged(
+        &self,
+        slot: &Slot,
+        at: &Path,
+        receipt: &Receipt,
+        content: &Content,
+    ) -> Result<Verdict> {
         let limits = &self.project.fetcher.limits;
         let edited = |problem: String| ProjectError::Edited { name: slot.name.into(), problem };
         if slot.found == Some(Found::Other) {
             return Err(edited("they have replaced its folder with a link or a file".into()));
         }
-        let base = upstream_files(self.project, &receipt.pack.pin, &receipt.skill)
-            .map_err(|error| edited(format!("the version that they were made on is out of reach: {error}")))?;
+        let base =
+            upstream_files(self.project, &receipt.pack.pin, &receipt.skill).map_err(|error| {
+                edited(format!("the version that they were made on is out of reach: {error}"))
+            })?;
         let ours = read_files(at, limits)?;
         let disposable = Some(digest_of(&ours));
         let merged = merge(&base, &ours, &content.clone().into_files()?, limits)
@@ -100,9 +118,13 @@ fn remove(slot: &Slot, found: &Found, how: &Install, outcome: &mut Outcome) -> R
     let (name, pristine) = (slot.name, slot.receipt.map(|receipt| receipt.pristine));
     match found {
         Found::Nothing => Ok(Verdict::Keep(Some(Action::Removed))),
-        Found::Folder { .. } if found.digest() == pristine => Ok(Verdict::Remove { disposable: pristine }),
+        Found::Folder { .. } if found.digest() == pristine => {
+            Ok(Verdict::Remove { disposable: pristine })
+        }
         _ if how.force => Ok(Verdict::Remove { disposable: None }),
-        Found::Folder { .. } => Err(ProjectError::Edited { name: name.into(), problem: "would be removed".into() }),
+        Found::Folder { .. } => {
+            Err(ProjectError::Edited { name: name.into(), problem: "would be removed".into() })
+        }
         Found::Other => {
             outcome.warn("kept", format!("`{name}` is now a link or a file of yours, and stays"));
             Ok(Verdict::Keep(None))
@@ -112,6 +134,7 @@ fn remove(slot: &Slot, found: &Found, how: &Install, outcome: &mut Outcome) -> R
 
 /// Whether every script that upstream marks as executable is. A digest does not tell.
 fn has_modes_of(folder: &Path, content: &Content) -> bool {
-    let is_marked = |path| std::fs::metadata(folder.join(path)).is_ok_and(|file| is_executable(&file));
+    let is_marked =
+        |path| std::fs::metadata(folder.join(path)).is_ok_and(|file| is_executable(&file));
     cfg!(not(unix)) || content.executables().into_iter().all(is_marked)
 }

@@ -16,11 +16,19 @@ const END: &str = "# end skillhost: installed";
 const PRIVATE: &str = "/.gitignore\n/backups\n/busy\n/disabled\n/receipts.json\n/staging\n";
 
 /// Plans our block of the folder's `.gitignore`. Every other line in it stays.
-pub(super) fn ignore_skills(folder: &Path, names: &BTreeSet<&str>, transaction: &mut Transaction, outcome: &mut Outcome) -> Result<()> {
+pub(super) fn ignore_skills(
+    folder: &Path,
+    names: &BTreeSet<&str>,
+    transaction: &mut Transaction,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let file = folder.join(FILE);
     let old = if file.is_symlink() { None } else { Some(read(&file)?.unwrap_or_default()) };
     let Some(old) = old.as_deref().and_then(|bytes| decode(bytes).ok()) else {
-        let message = format!("{} is not a plain text file, so installed skills are not git-ignored", file.display());
+        let message = format!(
+            "{} is not a plain text file, so installed skills are not git-ignored",
+            file.display()
+        );
         outcome.warn("not-ignored", message);
         return Ok(());
     };

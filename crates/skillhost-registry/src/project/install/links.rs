@@ -28,10 +28,12 @@ impl Session<'_> {
         plan: &mut Plan,
     ) -> Result<BTreeSet<&'a str>> {
         let present = entries(folder)?;
-        let skills = pathdiff::diff_paths(&self.layout.skills, folder).unwrap_or_else(|| self.layout.skills.clone());
+        let skills = pathdiff::diff_paths(&self.layout.skills, folder)
+            .unwrap_or_else(|| self.layout.skills.clone());
         let transaction = &plan.transaction;
         let moved = transaction.moves.iter().map(|(from, _)| from);
-        let vacated: HashSet<_> = moved.chain(transaction.evictions.iter().map(|(_, path)| path)).cloned().collect();
+        let vacated: HashSet<_> =
+            moved.chain(transaction.evictions.iter().map(|(_, path)| path)).cloned().collect();
 
         let mut held = BTreeSet::new();
         for slot in slots {
@@ -51,11 +53,16 @@ impl Session<'_> {
                     held.insert(name);
                     continue;
                 }
-                (Standing::Foreign, true) if how.force || plan.newcomers.contains(name) && how.imported.is_empty() => {
+                (Standing::Foreign, true)
+                    if how.force || plan.newcomers.contains(name) && how.imported.is_empty() =>
+                {
                     plan.make_way(slot, path.clone(), how)?;
                 }
                 (Standing::Foreign, true) => {
-                    let message = format!("{} is yours, so that agent sees it in place of the installed `{name}`", path.display());
+                    let message = format!(
+                        "{} is yours, so that agent sees it in place of the installed `{name}`",
+                        path.display()
+                    );
                     plan.outcome.warn("not-linked", message);
                     continue;
                 }
@@ -81,8 +88,10 @@ impl Session<'_> {
     /// A copy is ours as long as it holds nothing that the skill itself does not.
     fn copy_standing(&self, slot: &Slot, copy: &Path, plan: &Plan) -> Result<Standing> {
         let found = examine(copy)?;
-        let original = slot.at.as_deref().map(examine).transpose()?.and_then(|found| found.digest());
-        let (made, pristine) = slot.receipt.map_or((None, None), |receipt| (receipt.copy, Some(receipt.pristine)));
+        let original =
+            slot.at.as_deref().map(examine).transpose()?.and_then(|found| found.digest());
+        let (made, pristine) =
+            slot.receipt.map_or((None, None), |receipt| (receipt.copy, Some(receipt.pristine)));
         Ok(if found.is_just(made) && made == original && !plan.rewritten.contains(slot.name) {
             Standing::Fresh
         } else if [made, pristine, original].into_iter().any(|digest| found.is_just(digest)) {

@@ -7,7 +7,12 @@ use skillhost_format::{Header, Limits, Naming, decode, is_skill_file};
 use crate::project::disk::{Entry, Files};
 
 /// The merged skill, or a description of every conflict.
-pub(super) fn merge(base: &Files, ours: &Files, theirs: &Files, limits: &Limits) -> Result<Files, String> {
+pub(super) fn merge(
+    base: &Files,
+    ours: &Files,
+    theirs: &Files,
+    limits: &Limits,
+) -> Result<Files, String> {
     let (mut merged, mut conflicts) = (Files::new(), Vec::new());
     let paths: BTreeSet<_> = ours.keys().chain(theirs.keys()).collect();
     for path in paths {
@@ -21,7 +26,8 @@ pub(super) fn merge(base: &Files, ours: &Files, theirs: &Files, limits: &Limits)
         if let Some(folder) = folders.find(|folder| merged.contains_key(*folder)) {
             conflicts.push(format!("{folder}: one side has a file here, and the other a folder"));
         }
-        let problem = |entry: &Entry| Header::parse(entry.bytes()?, Naming::Given("skill"), limits).err();
+        let problem =
+            |entry: &Entry| Header::parse(entry.bytes()?, Naming::Given("skill"), limits).err();
         if is_skill_file(path)
             && ours.get(path).and_then(problem).is_none()
             && let Some(problem) = problem(entry)
@@ -33,19 +39,26 @@ pub(super) fn merge(base: &Files, ours: &Files, theirs: &Files, limits: &Limits)
     if conflicts.is_empty() { Ok(merged) } else { Err(conflicts.join("\n")) }
 }
 
-fn merge_entry(base: Option<&Entry>, ours: Option<&Entry>, theirs: Option<&Entry>) -> Result<Option<Entry>, String> {
-    let [base_hash, our_hash, their_hash] = [base, ours, theirs].map(|entry| entry.map(Entry::hash));
+fn merge_entry(
+    base: Option<&Entry>,
+    ours: Option<&Entry>,
+    theirs: Option<&Entry>,
+) -> Result<Option<Entry>, String> {
+    let [base_hash, our_hash, their_hash] =
+        [base, ours, theirs].map(|entry| entry.map(Entry::hash));
     let mut merged = match (base, ours, theirs) {
         _ if our_hash == base_hash => theirs.cloned(),
         _ if their_hash == base_hash || our_hash == their_hash => ours.cloned(),
         (_, None, _) => return Err("you deleted it, and upstream changed it".into()),
         (_, _, None) => return Err("you changed it, and upstream deleted it".into()),
-        (_, Some(ours), Some(theirs)) => {
-            Some(Entry::File { bytes: merge_text(base, ours, theirs)?.into_bytes(), executable: false })
-        }
+        (_, Some(ours), Some(theirs)) => Some(Entry::File {
+            bytes: merge_text(base, ours, theirs)?.into_bytes(),
+            executable: false,
+        }),
     };
     if let Some(Entry::File { executable, .. }) = &mut merged {
-        let [base, ours, theirs] = [base, ours, theirs].map(|entry| entry.is_some_and(Entry::is_executable));
+        let [base, ours, theirs] =
+            [base, ours, theirs].map(|entry| entry.is_some_and(Entry::is_executable));
         *executable = if ours == base { theirs } else { ours };
     }
     Ok(merged)
@@ -58,8 +71,11 @@ fn merge_text(base: Option<&Entry>, ours: &Entry, theirs: &Entry) -> Result<Stri
     let merged = diffy::MergeOptions::new()
         .set_conflict_style(diffy::ConflictStyle::Merge)
         .merge(&base, &text(ours)?, &text(theirs)?)
-        .map_err(|marked| format!("both sides changed the same lines\n{}", conflicts_in(&marked)))?;
-    let has_crlf = ours.bytes().and_then(|bytes| decode(bytes).ok()).is_some_and(|text| text.contains("\r\n"));
+        .map_err(|marked| {
+            format!("both sides changed the same lines\n{}", conflicts_in(&marked))
+        })?;
+    let has_crlf =
+        ours.bytes().and_then(|bytes| decode(bytes).ok()).is_some_and(|text| text.contains("\r\n"));
     Ok(if has_crlf { merged.replace('\n', "\r\n") } else { merged })
 }
 

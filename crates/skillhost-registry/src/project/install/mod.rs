@@ -66,7 +66,8 @@ impl Session<'_> {
 
     /// Writes the manifest, and moves and links what is installed as it now says. Nothing is fetched.
     pub(super) fn rearrange(mut self) -> Result<Outcome> {
-        let Plan { transaction, receipts, outcome, .. } = self.plan_arrangement(&self.locate(None, &Install::default())?)?;
+        let Plan { transaction, receipts, outcome, .. } =
+            self.plan_arrangement(&self.locate(None, &Install::default())?)?;
         self.outcome.absorb(outcome);
         self.receipts = receipts;
         self.commit(transaction, None)
@@ -127,7 +128,9 @@ impl Session<'_> {
         let newcomers: Vec<_> = slots.iter().filter(is_new).collect();
         let existing = if newcomers.is_empty() { Vec::new() } else { (self.project.find_skills)() };
         for (name, path) in existing {
-            let Ok(index) = newcomers.binary_search_by(|slot| slot.name.cmp(&name)) else { continue };
+            let Ok(index) = newcomers.binary_search_by(|slot| slot.name.cmp(&name)) else {
+                continue;
+            };
             let slot = newcomers[index];
             if slot.at.as_ref() == Some(&real_path(&path)?) || how.imported.contains_key(&name) {
                 continue;
@@ -161,7 +164,9 @@ impl Plan {
     fn follow(&mut self, slot: &Slot, parked: bool, verdict: Verdict) {
         let (content, disposable, action) = match verdict {
             Verdict::Keep(None) => return,
-            Verdict::Keep(Some(action)) => return self.outcome.record(slot.name, slot.pack(), action),
+            Verdict::Keep(Some(action)) => {
+                return self.outcome.record(slot.name, slot.pack(), action);
+            }
             Verdict::Write { content, disposable, action } => (Some(content), disposable, action),
             Verdict::Remove { disposable } => (None, disposable, Action::Removed),
         };

@@ -39,7 +39,8 @@ impl Slot<'_> {
     /// Whether the receipt is for the content that is wanted.
     pub(in crate::project) fn is_current(&self) -> bool {
         self.wanted.zip(self.receipt).is_some_and(|((_, skill), receipt)| {
-            (skill.digest, &skill.upstream_name) == (receipt.skill.digest, &receipt.skill.upstream_name)
+            (skill.digest, &skill.upstream_name)
+                == (receipt.skill.digest, &receipt.skill.upstream_name)
         })
     }
 
@@ -51,7 +52,8 @@ impl Slot<'_> {
 
     /// Another pin with the same digest may still differ in its executable bits.
     fn is_settled(&self, how: &Install) -> bool {
-        let (Some((pack, _)), Some(receipt), Some(at)) = (self.wanted, self.receipt, &self.at) else {
+        let (Some((pack, _)), Some(receipt), Some(at)) = (self.wanted, self.receipt, &self.at)
+        else {
             return false;
         };
         self.is_current()
@@ -63,10 +65,16 @@ impl Slot<'_> {
 
 impl Session<'_> {
     /// A slot for every skill that is in `lock` or has a receipt, sorted by name.
-    pub(in crate::project) fn locate<'a>(&'a self, lock: Option<&'a Lock>, how: &Install) -> Result<Vec<Slot<'a>>> {
+    pub(in crate::project) fn locate<'a>(
+        &'a self,
+        lock: Option<&'a Lock>,
+        how: &Install,
+    ) -> Result<Vec<Slot<'a>>> {
         let receipts = self.receipts.skills.iter();
         let mut slots: BTreeMap<&str, Slot> = receipts
-            .map(|(name, receipt)| (name.as_str(), Slot { receipt: Some(receipt), ..Slot::default() }))
+            .map(|(name, receipt)| {
+                (name.as_str(), Slot { receipt: Some(receipt), ..Slot::default() })
+            })
             .collect();
         for (pack, skill) in lock.iter().flat_map(|lock| lock.skills()) {
             slots.entry(&skill.name).or_default().wanted = Some((pack, skill));

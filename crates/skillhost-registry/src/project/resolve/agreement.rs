@@ -29,13 +29,22 @@ impl Resolver<'_> {
         let mut needed: BTreeSet<_> = self.manifest.dependencies.keys().collect();
         while let Some(pack) = waiting.pop() {
             for (name, range) in &pack.requires {
-                let fits = |other: &&LockedPack| other.version.as_ref().is_none_or(|version| range.matches(version));
+                let fits = |other: &&LockedPack| {
+                    other.version.as_ref().is_none_or(|version| range.matches(version))
+                };
                 let Some(required) = self.old.packs.get(name).filter(fits) else {
-                    return Some(format!("`{}` requires `{name}` {range}, which is not locked", pack.name));
+                    return Some(format!(
+                        "`{}` requires `{name}` {range}, which is not locked",
+                        pack.name
+                    ));
                 };
                 if needed.insert(name) {
-                    if required.registry.is_none() || !is_selected(&Dependency::default(), required) {
-                        return Some(format!("`{name}` is not locked as `{}` requires it", pack.name));
+                    if required.registry.is_none() || !is_selected(&Dependency::default(), required)
+                    {
+                        return Some(format!(
+                            "`{name}` is not locked as `{}` requires it",
+                            pack.name
+                        ));
                     }
                     waiting.push(required);
                 }
@@ -47,22 +56,34 @@ impl Resolver<'_> {
 
     /// Whether the locked source and version are ones that the dependency allows.
     pub(super) fn pin_fits(&self, dependency: &Dependency, pack: &LockedPack) -> bool {
-        let is = |written: &Option<String>, locked: &str| written.as_ref().is_some_and(|url| same_url(url, locked));
+        let is = |written: &Option<String>, locked: &str| {
+            written.as_ref().is_some_and(|url| same_url(url, locked))
+        };
         let source_fits = match (&pack.registry, &pack.pin) {
             (Some(locked), _) => {
                 dependency.is_from_registry()
-                    && self.registry_url(dependency.registry.as_deref()).is_ok_and(|url| self.same_registry(&url, locked))
+                    && self
+                        .registry_url(dependency.registry.as_deref())
+                        .is_ok_and(|url| self.same_registry(&url, locked))
             }
             (None, Pin::Git { url, commit }) => {
-                let is_id = |rev: &&String| rev.len() >= 7 && rev.bytes().all(|byte| byte.is_ascii_hexdigit());
+                let is_id = |rev: &&String| {
+                    rev.len() >= 7 && rev.bytes().all(|byte| byte.is_ascii_hexdigit())
+                };
                 is(&dependency.git, url)
-                    && dependency.rev.iter().filter(is_id).all(|rev| commit.starts_with(&rev.to_lowercase()))
+                    && dependency
+                        .rev
+                        .iter()
+                        .filter(is_id)
+                        .all(|rev| commit.starts_with(&rev.to_lowercase()))
             }
             (None, Pin::Url { url, .. }) => is(&dependency.url, url),
             (None, Pin::Dir { dir }) => dependency.dir.as_ref() == Some(dir),
             _ => false,
         };
-        let in_range = |range: &VersionRange| pack.version.as_ref().is_some_and(|version| range.matches(version));
+        let in_range = |range: &VersionRange| {
+            pack.version.as_ref().is_some_and(|version| range.matches(version))
+        };
         source_fits
             && dependency.version.as_ref().is_none_or(in_range)
             && pack.reference == reference_label(dependency)
@@ -86,7 +107,10 @@ impl Resolver<'_> {
 
     /// The locked pack, if its pin is to stay.
     pub(super) fn kept(&self, name: &str, dependency: &Dependency) -> Option<&LockedPack> {
-        self.old.packs.get(name).filter(|pack| !self.unlock.covers(name) && self.pin_fits(dependency, pack))
+        self.old
+            .packs
+            .get(name)
+            .filter(|pack| !self.unlock.covers(name) && self.pin_fits(dependency, pack))
     }
 }
 
@@ -97,7 +121,8 @@ pub(in crate::project) fn same_url(a: &str, b: &str) -> bool {
 
 pub(in crate::project) fn reference_of(dependency: &Dependency) -> Reference {
     let Dependency { tag, branch, rev, version, .. } = dependency.clone();
-    let named = tag.map(Reference::Tag).or(branch.map(Reference::Branch)).or(rev.map(Reference::Rev));
+    let named =
+        tag.map(Reference::Tag).or(branch.map(Reference::Branch)).or(rev.map(Reference::Rev));
     named.or(version.map(Reference::Version)).unwrap_or_default()
 }
 
@@ -133,7 +158,10 @@ pub(in crate::project) fn dependencies_of(lock: &Lock) -> Vec<(String, Dependenc
             Some(_) => dependency.version = range,
             None => {}
         }
-        let renamed = pack.skills.iter().filter_map(|skill| Some((skill.upstream_name.clone()?, skill.name.clone())));
+        let renamed = pack
+            .skills
+            .iter()
+            .filter_map(|skill| Some((skill.upstream_name.clone()?, skill.name.clone())));
         dependency.rename = renamed.collect();
         dependency.path.clone_from(&pack.path);
         dependency.only.clone_from(&pack.only);
@@ -144,7 +172,11 @@ pub(in crate::project) fn dependencies_of(lock: &Lock) -> Vec<(String, Dependenc
 
 /// One lock from the two sides of a merge conflict. Where both pin a pack, the manifest decides,
 /// and then the higher version.
-pub(in crate::project) fn salvage(project: &Project, manifest: &Manifest, [mut ours, theirs]: [Lock; 2]) -> Lock {
+pub(in crate::project) fn salvage(
+    project: &Project,
+    manifest: &Manifest,
+    [mut ours, theirs]: [Lock; 2],
+) -> Lock {
     let empty = Lock::default();
     let resolver = Resolver::new(project, manifest, &empty);
     for (name, theirs) in theirs.packs {
@@ -154,14 +186,18 @@ pub(in crate::project) fn salvage(project: &Project, manifest: &Manifest, [mut o
         }
         let dependency = manifest.dependencies.get(&name);
         let merit = |pack: &LockedPack| {
-            (dependency.is_none_or(|dependency| resolver.pin_fits(dependency, pack)), pack.version.clone())
+            (
+                dependency.is_none_or(|dependency| resolver.pin_fits(dependency, pack)),
+                pack.version.clone(),
+            )
         };
         if merit(&theirs) > merit(pack) {
             *pack = theirs;
         }
         // Git may have merged one side's digests under the other's commit, so they are read again.
         pack.skills.clear();
-        pack.only = Some(Vec::new()).filter(|none| Some(none) != dependency.and_then(sorted_only).as_ref());
+        pack.only =
+            Some(Vec::new()).filter(|none| Some(none) != dependency.and_then(sorted_only).as_ref());
     }
     ours
 }

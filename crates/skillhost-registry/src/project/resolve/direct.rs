@@ -21,7 +21,9 @@ impl Resolver<'_> {
         };
         // A folder's pin says nothing of its content.
         let is_unchanged = |old: &&LockedPack| {
-            old.pin == pack.pin && old.path == pack.path && (kept.is_some() || !matches!(old.pin, Pin::Dir { .. }))
+            old.pin == pack.pin
+                && old.path == pack.path
+                && (kept.is_some() || !matches!(old.pin, Pin::Dir { .. }))
         };
         let offered = match self.old.packs.get(name).filter(is_unchanged) {
             Some(old) if is_covered(dependency, old) => old.skills.clone(),
@@ -32,9 +34,14 @@ impl Resolver<'_> {
     }
 
     /// Pins the newest state of the source that the dependency and the policy allow.
-    pub(in crate::project) fn pin(&self, name: &str, dependency: &Dependency) -> Result<LockedPack> {
+    pub(in crate::project) fn pin(
+        &self,
+        name: &str,
+        dependency: &Dependency,
+    ) -> Result<LockedPack> {
         let fetcher = &self.project.fetcher;
-        let location = dependency.git.as_ref().or(dependency.url.as_ref()).or(dependency.dir.as_ref());
+        let location =
+            dependency.git.as_ref().or(dependency.url.as_ref()).or(dependency.dir.as_ref());
         let location = location.map_or("", String::as_str);
         self.check_source(location)?;
         let resolved = if dependency.git.is_some() {
@@ -72,8 +79,13 @@ impl Resolver<'_> {
         }
         if let Reference::Version(range) = reference {
             for tagged in fetcher.tagged_versions(url, name)?.into_iter().rev() {
-                if tagged.version.as_ref().is_some_and(|version| range.matches(version)) && is_fit(&tagged)? {
-                    self.warn("too-new", format!("passed over: {}", self.too_new(newest.pin.to_string())));
+                if tagged.version.as_ref().is_some_and(|version| range.matches(version))
+                    && is_fit(&tagged)?
+                {
+                    self.warn(
+                        "too-new",
+                        format!("passed over: {}", self.too_new(newest.pin.to_string())),
+                    );
                     return Ok(tagged);
                 }
             }
@@ -82,7 +94,11 @@ impl Resolver<'_> {
     }
 
     /// The skills that a pinned source offers. A folder never offers what is installed from it.
-    pub(in crate::project) fn list(&self, pack: &LockedPack, fetch_all: bool) -> Result<Vec<Listed>> {
+    pub(in crate::project) fn list(
+        &self,
+        pack: &LockedPack,
+        fetch_all: bool,
+    ) -> Result<Vec<Listed>> {
         let (fetcher, places) = (&self.project.fetcher, &self.project.places);
         if !matches!(pack.pin, Pin::Git { .. }) {
             self.check_local(&pack.name, pack.pin.location())?;
@@ -93,30 +109,57 @@ impl Resolver<'_> {
         };
         if let Pin::Dir { dir } = &pack.pin {
             let ours = [real_path(&places.skills())?, real_path(&places.private())?];
-            let is_ours = |path: &Path| ours.iter().any(|ours| path.starts_with(ours) || ours.starts_with(path));
-            listed.retain(|skill| real_path(&places.base().join(dir).join(&skill.path)).is_ok_and(|path| !is_ours(&path)));
+            let is_ours = |path: &Path| {
+                ours.iter().any(|ours| path.starts_with(ours) || ours.starts_with(path))
+            };
+            listed.retain(|skill| {
+                real_path(&places.base().join(dir).join(&skill.path))
+                    .is_ok_and(|path| !is_ours(&path))
+            });
             if listed.is_empty() {
-                let problem = format!("the skills in {dir} overlap the folder that they would be installed in");
-                return Err(ProjectError::request(problem, "skills in .agents/skills are found without being added"));
+                let problem = format!(
+                    "the skills in {dir} overlap the folder that they would be installed in"
+                );
+                return Err(ProjectError::request(
+                    problem,
+                    "skills in .agents/skills are found without being added",
+                ));
             }
         }
         Ok(listed)
     }
 
     /// Fetches the wanted skills to learn their digests. Those of `old`, at the same pin, stay.
-    fn fetch_skills(&self, pack: &mut LockedPack, dependency: &Dependency, old: Option<&LockedPack>) -> Result<Vec<LockedSkill>> {
+    fn fetch_skills(
+        &self,
+        pack: &mut LockedPack,
+        dependency: &Dependency,
+        old: Option<&LockedPack>,
+    ) -> Result<Vec<LockedSkill>> {
         pack.only = sorted_only(dependency);
         let mut listed = self.list(pack, pack.only.is_none())?;
-        self.check_names(&pack.name, dependency, &listed.iter().map(|skill| skill.name.as_str()).collect())?;
+        self.check_names(
+            &pack.name,
+            dependency,
+            &listed.iter().map(|skill| skill.name.as_str()).collect(),
+        )?;
 
         let mut skills = old.map(|old| old.skills.clone()).unwrap_or_default();
-        let known: std::collections::HashSet<_> = skills.iter().map(LockedSkill::source_name).collect();
+        let known: std::collections::HashSet<_> =
+            skills.iter().map(LockedSkill::source_name).collect();
         listed.retain(|skill| {
-            wants(pack, &skill.name) && (pack.only.is_some() || !skill.internal) && !known.contains(skill.name.as_str())
+            wants(pack, &skill.name)
+                && (pack.only.is_some() || !skill.internal)
+                && !known.contains(skill.name.as_str())
         });
         let wanted: Vec<_> = listed.iter().map(|skill| Wanted::new(&skill.path, None)).collect();
         let stored = self.project.fetcher.fetch(&pack.pin, &wanted)?;
-        skills.extend(listed.into_iter().zip(stored).map(|(skill, stored)| LockedSkill::new(skill.name, skill.path, stored.digest)));
+        skills.extend(
+            listed
+                .into_iter()
+                .zip(stored)
+                .map(|(skill, stored)| LockedSkill::new(skill.name, skill.path, stored.digest)),
+        );
         Ok(skills)
     }
 }

@@ -48,7 +48,14 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub(super) fn new(project: &'a Project, manifest: &'a Manifest, old: &'a Lock) -> Self {
-        Self { project, manifest, old, unlock: Packset::None, typed: &[], warnings: Mutex::default() }
+        Self {
+            project,
+            manifest,
+            old,
+            unlock: Packset::None,
+            typed: &[],
+            warnings: Mutex::default(),
+        }
     }
 
     pub(super) fn unlock(self, unlock: Packset) -> Self {
@@ -64,9 +71,14 @@ impl<'a> Resolver<'a> {
             return self.check_lock(self.old).map(|()| self.old.clone());
         }
         let dependencies = self.manifest.dependencies.iter();
-        let direct: Vec<_> = dependencies.filter(|(_, dependency)| !dependency.is_from_registry()).collect();
+        let direct: Vec<_> =
+            dependencies.filter(|(_, dependency)| !dependency.is_from_registry()).collect();
         let (mut packs, unsettled) = self.split_settled(direct);
-        for pack in self.project.fetcher.each(&unsettled, |(name, dependency)| self.direct(name, dependency)) {
+        for pack in self
+            .project
+            .fetcher
+            .each(&unsettled, |(name, dependency)| self.direct(name, dependency))
+        {
             packs.extend(pack.map(|pack| Some((pack.name.clone(), pack)))?);
         }
         let listed = self.solve(&packs)?;

@@ -15,7 +15,8 @@ pub(super) fn sorted_only(dependency: &Dependency) -> Option<Vec<String>> {
 
 /// Whether the pack is locked with just the skills and names that the dependency asks for.
 pub(super) fn is_selected(dependency: &Dependency, pack: &LockedPack) -> bool {
-    let is_named = |skill: &LockedSkill| installed_name(dependency, skill.source_name()) == skill.name;
+    let is_named =
+        |skill: &LockedSkill| installed_name(dependency, skill.source_name()) == skill.name;
     pack.only == sorted_only(dependency)
         && pack.skills.iter().all(|skill| is_named(skill) && wants(pack, skill.source_name()))
 }
@@ -31,7 +32,9 @@ pub(super) fn is_covered(dependency: &Dependency, pack: &LockedPack) -> bool {
 
 /// Whether the pack's `only` lets a skill through.
 pub(super) fn wants(pack: &LockedPack, name: &str) -> bool {
-    pack.only.as_ref().is_none_or(|only| only.binary_search_by(|other| other.as_str().cmp(name)).is_ok())
+    pack.only
+        .as_ref()
+        .is_none_or(|only| only.binary_search_by(|other| other.as_str().cmp(name)).is_ok())
 }
 
 /// Gives `pack` the skills of `offered` that the dependency asks for, renamed as it says.
@@ -54,17 +57,35 @@ fn installed_name<'a>(dependency: &'a Dependency, upstream: &'a str) -> &'a str 
 
 impl Resolver<'_> {
     /// A name that the source lacks is a mistake, unless it was locked: then upstream dropped it.
-    pub(super) fn check_names(&self, pack: &str, dependency: &Dependency, offered: &BTreeSet<&str>) -> Result<()> {
+    pub(super) fn check_names(
+        &self,
+        pack: &str,
+        dependency: &Dependency,
+        offered: &BTreeSet<&str>,
+    ) -> Result<()> {
         let old = self.old.packs.get(pack);
-        let locked: BTreeSet<_> = old.iter().flat_map(|old| &old.skills).map(LockedSkill::source_name).collect();
-        let was_asked = |name: &str| locked.contains(name) || old.is_some_and(|old| old.only.is_some() && wants(old, name));
+        let locked: BTreeSet<_> =
+            old.iter().flat_map(|old| &old.skills).map(LockedSkill::source_name).collect();
+        let was_asked = |name: &str| {
+            locked.contains(name) || old.is_some_and(|old| old.only.is_some() && wants(old, name))
+        };
         let missing = |name: &&String| !offered.contains(name.as_str()) && !was_asked(name);
         if let Some(name) = dependency.only.iter().flatten().find(missing) {
-            return Err(ProjectError::unknown(format!("the pack `{pack}`"), "skill", name, offered));
+            return Err(ProjectError::unknown(
+                format!("the pack `{pack}`"),
+                "skill",
+                name,
+                offered,
+            ));
         }
-        let is_asked = |name: &&&str| dependency.only.as_ref().is_none_or(|only| only.iter().any(|other| other == **name));
+        let is_asked = |name: &&&str| {
+            dependency.only.as_ref().is_none_or(|only| only.iter().any(|other| other == **name))
+        };
         for name in locked.difference(offered).filter(is_asked) {
-            self.warn("skill-dropped", format!("the pack `{pack}` no longer has the skill `{name}`"));
+            self.warn(
+                "skill-dropped",
+                format!("the pack `{pack}` no longer has the skill `{name}`"),
+            );
         }
         Ok(())
     }

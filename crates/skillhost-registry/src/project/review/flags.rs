@@ -36,7 +36,12 @@ pub enum Concern {
     InvisibleCharacters,
 }
 
-pub(super) fn raised_by(path: &str, old: Option<&Entry>, new: &Entry, limits: &Limits) -> Vec<Flag> {
+pub(super) fn raised_by(
+    path: &str,
+    old: Option<&Entry>,
+    new: &Entry,
+    limits: &Limits,
+) -> Vec<Flag> {
     let mut raised = Vec::new();
     if old == Some(new) {
         return Vec::new();
@@ -44,23 +49,37 @@ pub(super) fn raised_by(path: &str, old: Option<&Entry>, new: &Entry, limits: &L
     match old.filter(|old| is_script(path, old)) {
         _ if !is_script(path, new) => {}
         None => raised.push((Concern::NewScript, "is a new script".to_owned())),
-        Some(old) if old.hash() != new.hash() => raised.push((Concern::ChangedScript, "is a script, and has changed".into())),
+        Some(old) if old.hash() != new.hash() => {
+            raised.push((Concern::ChangedScript, "is a script, and has changed".into()))
+        }
         Some(_) => {}
     }
     if is_skill_file(path) {
-        let tools = |entry: &Entry| Some(Document::parse(entry.bytes()?, Naming::Given("skill"), limits).ok()?.allowed_tools);
-        let (before, mut more) = (old.and_then(tools).unwrap_or_default(), tools(new).unwrap_or_default());
+        let tools = |entry: &Entry| {
+            Some(
+                Document::parse(entry.bytes()?, Naming::Given("skill"), limits).ok()?.allowed_tools,
+            )
+        };
+        let (before, mut more) =
+            (old.and_then(tools).unwrap_or_default(), tools(new).unwrap_or_default());
         more.retain(|tool| !before.contains(tool));
         if !more.is_empty() {
-            raised.push((Concern::WiderTools, format!("has wider allowed-tools: {}", more.join(", "))));
+            raised.push((
+                Concern::WiderTools,
+                format!("has wider allowed-tools: {}", more.join(", ")),
+            ));
         }
     }
-    let (before, now) = (old.and_then(Entry::text).unwrap_or_default(), new.text().unwrap_or_default());
+    let (before, now) =
+        (old.and_then(Entry::text).unwrap_or_default(), new.text().unwrap_or_default());
     let known: HashSet<_> = before.lines().collect();
     let added: Vec<_> = now.lines().filter(|line| !known.contains(line)).collect();
     let hidden = invisible_characters(&added.join("\n")).into_iter();
     raised.extend(hidden.map(|warning| (Concern::InvisibleCharacters, warning.message)));
-    raised.into_iter().map(|(concern, message)| Flag { concern, path: path.into(), message }).collect()
+    raised
+        .into_iter()
+        .map(|(concern, message)| Flag { concern, path: path.into(), message })
+        .collect()
 }
 
 fn is_script(path: &str, entry: &Entry) -> bool {

@@ -53,14 +53,25 @@ pub enum FileChange {
 
 impl SkillDiff {
     /// `None` if there is nothing to tell.
-    pub(super) fn between(name: &str, pack: &str, old: &Files, new: &Files, limits: &Limits) -> Option<Self> {
+    pub(super) fn between(
+        name: &str,
+        pack: &str,
+        old: &Files,
+        new: &Files,
+        limits: &Limits,
+    ) -> Option<Self> {
         let (mut files, mut flags) = (Vec::new(), Vec::new());
         for path in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let (old, new) = (old.get(path), new.get(path));
             files.extend(FileDiff::between(path, old, new));
             flags.extend(new.iter().flat_map(|new| flags::raised_by(path, old, new, limits)));
         }
-        (files.len() + flags.len() > 0).then(|| Self { name: name.into(), pack: pack.into(), files, flags })
+        (files.len() + flags.len() > 0).then(|| Self {
+            name: name.into(),
+            pack: pack.into(),
+            files,
+            flags,
+        })
     }
 }
 
@@ -79,7 +90,9 @@ impl FileDiff {
         };
         let hunks = text(old).zip(text(new)).map(|(old, new)| {
             // Past the time, the diff is still right, only longer.
-            let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
+            let diff = TextDiff::configure()
+                .timeout(std::time::Duration::from_secs(1))
+                .diff_lines(&old, &new);
             diff.unified_diff().to_string()
         });
         Some(Self { path: path.into(), change, hunks })

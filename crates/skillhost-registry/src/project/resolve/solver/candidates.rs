@@ -32,13 +32,18 @@ impl Known {
     /// The one version of a pack that does not come from a registry.
     pub(super) fn only(version: Version) -> Self {
         let candidate = Candidate { origin: Origin::Lock, requires: BTreeMap::new() };
-        Self { registry: String::new(), candidates: [(version, candidate)].into(), yanked: Vec::new() }
+        Self {
+            registry: String::new(),
+            candidates: [(version, candidate)].into(),
+            yanked: Vec::new(),
+        }
     }
 
     /// A `semver` range as the set of known versions in it, which keeps its rule on pre-releases.
     pub(super) fn matching(&self, range: &VersionRange) -> Ranges<Version> {
         let versions = self.candidates.keys().filter(|version| range.matches(version));
-        versions.fold(Ranges::empty(), |all, version| all.union(&Ranges::singleton(version.clone())))
+        versions
+            .fold(Ranges::empty(), |all, version| all.union(&Ranges::singleton(version.clone())))
     }
 
     /// The newest versions, to show when none fits.
@@ -46,16 +51,22 @@ impl Known {
         let mut all: Vec<_> = self.candidates.keys().map(|version| (version, "")).collect();
         all.extend(self.yanked.iter().map(|version| (version, " (yanked)")));
         all.sort();
-        all[all.len().saturating_sub(20)..].iter().map(|(version, note)| format!("{version}{note}")).collect()
+        all[all.len().saturating_sub(20)..]
+            .iter()
+            .map(|(version, note)| format!("{version}{note}"))
+            .collect()
     }
 }
 
 impl Resolver<'_> {
     /// What there is of a pack in a registry. For one that is `held`, that is its locked version.
     pub(super) fn candidates(&self, name: &str, registry: &str, held: bool) -> Result<Known> {
-        let mut known = Known { registry: registry.into(), candidates: BTreeMap::new(), yanked: Vec::new() };
-        let locked = self.locked_in(name, registry).and_then(|pack| Some((pack.version.clone()?, pack)));
-        let range = self.manifest.dependencies.get(name).and_then(|dependency| dependency.version.as_ref());
+        let mut known =
+            Known { registry: registry.into(), candidates: BTreeMap::new(), yanked: Vec::new() };
+        let locked =
+            self.locked_in(name, registry).and_then(|pack| Some((pack.version.clone()?, pack)));
+        let range =
+            self.manifest.dependencies.get(name).and_then(|dependency| dependency.version.as_ref());
         let locked = locked.filter(|(version, _)| range.is_none_or(|range| range.matches(version)));
         if !held || locked.is_none() {
             for release in self.open_registry(registry)?.releases(name)? {
@@ -63,15 +74,24 @@ impl Resolver<'_> {
                     known.yanked.push(release.version);
                 } else {
                     let (version, requires) = (release.version.clone(), release.requires.clone());
-                    known.candidates.insert(version, Candidate { origin: Origin::Index(release.into()), requires });
+                    known.candidates.insert(
+                        version,
+                        Candidate { origin: Origin::Index(release.into()), requires },
+                    );
                 }
             }
         }
         // An update leaves a yanked version if there is anywhere to go.
-        let has_other = || known.candidates.keys().any(|version| range.is_none_or(|range| range.matches(version)));
-        if let Some((version, pack)) = locked.filter(|_| !self.unlock.covers(name) || !has_other()) {
+        let has_other = || {
+            known.candidates.keys().any(|version| range.is_none_or(|range| range.matches(version)))
+        };
+        if let Some((version, pack)) = locked.filter(|_| !self.unlock.covers(name) || !has_other())
+        {
             if self.unlock.covers(name) && known.yanked.contains(&version) {
-                self.warn("yanked", format!("`{name}` {version} is yanked, and no other version is in range"));
+                self.warn(
+                    "yanked",
+                    format!("`{name}` {version} is yanked, and no other version is in range"),
+                );
             }
             known.yanked.retain(|yanked| *yanked != version);
             known.candidates.entry(version).or_insert_with(|| self.locked_candidate(pack));

@@ -10,7 +10,10 @@ use crate::project::ProjectError;
 
 impl Provider<'_> {
     /// Lists the facts that cannot all hold, the manifest's first.
-    pub(super) fn explain(&self, tree: &DerivationTree<String, Ranges<Version>, String>) -> ProjectError {
+    pub(super) fn explain(
+        &self,
+        tree: &DerivationTree<String, Ranges<Version>, String>,
+    ) -> ProjectError {
         let mut asked = BTreeSet::new();
         let mut facts: BTreeMap<(String, String), BTreeSet<Version>> = BTreeMap::new();
         let (mut waiting, mut seen) = (vec![tree], HashSet::new());
@@ -22,24 +25,46 @@ impl Provider<'_> {
                     }
                     continue;
                 }
-                DerivationTree::External(External::FromDependencyOf(name, _, required, _)) if name == ROOT => {
-                    let range = self.resolver.manifest.dependencies.get(required).and_then(|entry| entry.version.as_ref());
-                    asked.insert(format!("{ROOT} requires {required} {}", range.map_or("*", |range| range.as_str())));
+                DerivationTree::External(External::FromDependencyOf(name, _, required, _))
+                    if name == ROOT =>
+                {
+                    let range = self
+                        .resolver
+                        .manifest
+                        .dependencies
+                        .get(required)
+                        .and_then(|entry| entry.version.as_ref());
+                    asked.insert(format!(
+                        "{ROOT} requires {required} {}",
+                        range.map_or("*", |range| range.as_str())
+                    ));
                     continue;
                 }
-                DerivationTree::External(External::FromDependencyOf(name, versions, required, _)) => (name, versions, Ok(required)),
-                DerivationTree::External(External::Custom(name, versions, reason)) => (name, versions, Err(reason)),
+                DerivationTree::External(External::FromDependencyOf(
+                    name,
+                    versions,
+                    required,
+                    _,
+                )) => (name, versions, Ok(required)),
+                DerivationTree::External(External::Custom(name, versions, reason)) => {
+                    (name, versions, Err(reason))
+                }
                 DerivationTree::External(_) => continue,
             };
             let Some(known) = self.known(name) else { continue };
-            for (version, candidate) in known.candidates.iter().filter(|(version, _)| versions.contains(version)) {
+            for (version, candidate) in
+                known.candidates.iter().filter(|(version, _)| versions.contains(version))
+            {
                 let fact = match fact {
-                    Ok(required) => candidate.requires.get(required).map(|needs| format!("requires {required} {}", needs.version)),
+                    Ok(required) => candidate
+                        .requires
+                        .get(required)
+                        .map(|needs| format!("requires {required} {}", needs.version)),
                     Err(reason) => Some(reason.clone()),
                 };
                 if let Some(fact) = fact {
-facts.entry((name.clone(), fact)).or_default().insert(version.clone());
-}
+                    facts.entry((name.clone(), fact)).or_default().insert(version.clone());
+                }
             }
         }
         let facts = facts.into_iter().map(|((name, fact), versions)| {

@@ -11,9 +11,9 @@ use semver::Version;
 use skillhost_format::{Dependency, LockedPack, LockedSkill, Pin};
 
 use self::candidates::{Candidate, Known, Origin};
-use self::provider::{ROOT, Provider};
+use self::provider::{Provider, ROOT};
 use super::selection::{is_covered, select};
-use super::{Packs, Resolver, Packset};
+use super::{Packs, Packset, Resolver};
 use crate::project::ProjectError;
 use crate::project::error::Result;
 
@@ -24,7 +24,9 @@ impl Resolver<'_> {
     /// cannot work are they merely preferred.
     pub(super) fn solve(&self, direct: &Packs) -> Result<Packs> {
         match self.solve_holding(direct, self.held()) {
-            Err(ProjectError::Unsolvable { .. }) if !self.held().is_empty() => self.solve_holding(direct, BTreeSet::new()),
+            Err(ProjectError::Unsolvable { .. }) if !self.held().is_empty() => {
+                self.solve_holding(direct, BTreeSet::new())
+            }
             solved => solved,
         }
     }
@@ -38,7 +40,10 @@ impl Resolver<'_> {
         };
         while let Some(name) = freed.pop() {
             if let Some(pack) = self.old.packs.get(name).filter(|_| held.remove(name)) {
-                let required = pack.requires.keys().filter(|name| !self.manifest.dependencies.contains_key(*name));
+                let required = pack
+                    .requires
+                    .keys()
+                    .filter(|name| !self.manifest.dependencies.contains_key(*name));
                 freed.extend(required.map(String::as_str));
             }
         }
@@ -47,31 +52,48 @@ impl Resolver<'_> {
 
     fn solve_holding(&self, direct: &Packs, held: BTreeSet<&str>) -> Result<Packs> {
         let provider = Provider::new(self, direct, held)?;
-        let chosen = pubgrub::resolve(&provider, ROOT.to_owned(), Version::new(0, 0, 0)).map_err(|error| match error {
-            PubGrubError::NoSolution(tree) => provider.explain(&tree),
-            PubGrubError::ErrorRetrievingDependencies { source, .. }
-            | PubGrubError::ErrorChoosingVersion { source, .. }
-            | PubGrubError::ErrorInShouldCancel(source) => source,
-        })?;
+        let chosen = pubgrub::resolve(&provider, ROOT.to_owned(), Version::new(0, 0, 0)).map_err(
+            |error| match error {
+                PubGrubError::NoSolution(tree) => provider.explain(&tree),
+                PubGrubError::ErrorRetrievingDependencies { source, .. }
+                | PubGrubError::ErrorChoosingVersion { source, .. }
+                | PubGrubError::ErrorInShouldCancel(source) => source,
+            },
+        )?;
         let mut packs = Packs::new();
-        for (name, version) in chosen.iter().filter(|(name, _)| *name != ROOT && !direct.contains_key(*name)) {
+        for (name, version) in
+            chosen.iter().filter(|(name, _)| *name != ROOT && !direct.contains_key(*name))
+        {
             let Some(known) = provider.known(name) else { continue };
             if let Some(candidate) = known.candidates.get(version) {
                 packs.insert(name.clone(), self.lock_entry(name, &known, version, candidate)?);
             }
             for newer in provider.passed_over(name).into_iter().filter(|newer| newer > version) {
-                self.warn("too-new", format!("passed over: {}", self.too_new(format!("`{name}` {newer}"))));
+                self.warn(
+                    "too-new",
+                    format!("passed over: {}", self.too_new(format!("`{name}` {newer}"))),
+                );
             }
         }
         Ok(packs)
     }
 
-    fn lock_entry(&self, name: &str, known: &Known, version: &Version, candidate: &Candidate) -> Result<LockedPack> {
+    fn lock_entry(
+        &self,
+        name: &str,
+        known: &Known,
+        version: &Version,
+        candidate: &Candidate,
+    ) -> Result<LockedPack> {
         let whole = Dependency::default();
         let dependency = self.manifest.dependencies.get(name).unwrap_or(&whole);
         // A locked version keeps its pin, whatever the index says of it now.
-        let old = self.locked_in(name, &known.registry).filter(|old| old.version.as_ref() == Some(version));
-        if let Some(old) = old.filter(|old| is_covered(dependency, old) || old.only == super::selection::sorted_only(dependency)) {
+        let old = self
+            .locked_in(name, &known.registry)
+            .filter(|old| old.version.as_ref() == Some(version));
+        if let Some(old) = old.filter(|old| {
+            is_covered(dependency, old) || old.only == super::selection::sorted_only(dependency)
+        }) {
             let mut pack = old.clone();
             select(&mut pack, dependency, old.skills.clone());
             return Ok(pack);
@@ -79,31 +101,51 @@ impl Resolver<'_> {
         let registry = self.open_registry(&known.registry)?;
         let release = match &candidate.origin {
             Origin::Index(release) => Some((**release).clone()),
-            Origin::Lock => registry.releases(name)?.into_iter().find(|release| release.version == *version),
+            Origin::Lock => {
+                registry.releases(name)?.into_iter().find(|release| release.version == *version)
+            }
         };
         let release = release.ok_or_else(|| {
             let problem = format!("{} no longer lists `{name}` {version}", registry.url());
             ProjectError::request(problem, format!("run `skillhost update {name}`"))
         })?;
         let mut pack = LockedPack::new(name, registry.pin(&release));
-        if let Some(old) = old.filter(|old| matches!(old.pin, Pin::Git { .. }) && !old.skills.is_empty() && old.pin != pack.pin) {
-            let problem = format!("`{name}` {version} is locked to {}, and its registry now says {}", old.pin, pack.pin);
-            return Err(ProjectError::request(problem, "if you trust the change, remove the pack and add it again"));
+        if let Some(old) = old.filter(|old| {
+            matches!(old.pin, Pin::Git { .. }) && !old.skills.is_empty() && old.pin != pack.pin
+        }) {
+            let problem = format!(
+                "`{name}` {version} is locked to {}, and its registry now says {}",
+                old.pin, pack.pin
+            );
+            return Err(ProjectError::request(
+                problem,
+                "if you trust the change, remove the pack and add it again",
+            ));
         }
         pack.version = Some(version.clone());
         pack.registry = Some(match &pack.pin {
             Pin::Registry { registry, .. } => registry.clone(),
             _ => crate::net::redact(&known.registry),
         });
-        pack.requires = release.requires.into_iter().map(|(name, required)| (name, required.version)).collect();
-        self.check_names(name, dependency, &release.skills.iter().map(|skill| skill.name.as_str()).collect())?;
-        let offered = release.skills.into_iter().map(|skill| LockedSkill::new(skill.name, skill.path, skill.digest));
+        pack.requires =
+            release.requires.into_iter().map(|(name, required)| (name, required.version)).collect();
+        self.check_names(
+            name,
+            dependency,
+            &release.skills.iter().map(|skill| skill.name.as_str()).collect(),
+        )?;
+        let offered = release
+            .skills
+            .into_iter()
+            .map(|skill| LockedSkill::new(skill.name, skill.path, skill.digest));
         select(&mut pack, dependency, offered.collect());
         Ok(pack)
     }
 
     fn locked_in(&self, name: &str, registry: &str) -> Option<&LockedPack> {
-        let is_there = |old: &&LockedPack| old.registry.as_ref().is_some_and(|url| self.same_registry(url, registry));
+        let is_there = |old: &&LockedPack| {
+            old.registry.as_ref().is_some_and(|url| self.same_registry(url, registry))
+        };
         self.old.packs.get(name).filter(is_there)
     }
 }

@@ -27,9 +27,14 @@ pub(super) struct Provider<'a> {
 
 impl<'a> Provider<'a> {
     /// Reads what the registries have of the manifest's own dependencies, all at once.
-    pub(super) fn new(resolver: &'a Resolver<'a>, direct: &'a Packs, held: BTreeSet<&'a str>) -> Result<Self> {
+    pub(super) fn new(
+        resolver: &'a Resolver<'a>,
+        direct: &'a Packs,
+        held: BTreeSet<&'a str>,
+    ) -> Result<Self> {
         let dependencies = resolver.manifest.dependencies.iter();
-        let listed: Vec<_> = dependencies.filter(|(_, dependency)| dependency.is_from_registry()).collect();
+        let listed: Vec<_> =
+            dependencies.filter(|(_, dependency)| dependency.is_from_registry()).collect();
         let loaded = resolver.project.fetcher.each(&listed, |(name, dependency)| {
             let url = resolver.registry_url(dependency.registry.as_deref())?;
             let known = resolver.candidates(name, &url, held.contains(name.as_str()))?;
@@ -37,7 +42,12 @@ impl<'a> Provider<'a> {
             if known.candidates.is_empty() && known.yanked.is_empty() {
                 let names = resolver.open_registry(&url)?.names()?;
                 let place = format!("the registry `{}`", crate::net::redact(&url));
-                return Err(ProjectError::unknown(place, "pack", name, names.iter().filter(|other| other != name)));
+                return Err(ProjectError::unknown(
+                    place,
+                    "pack",
+                    name,
+                    names.iter().filter(|other| other != name),
+                ));
             } else if known.matching(&range).is_empty() {
                 let (pack, range) = ((*name).clone(), range.to_string());
                 return Err(ProjectError::NoVersion { pack, range, versions: known.described() });
@@ -45,8 +55,13 @@ impl<'a> Provider<'a> {
             Ok(((*name).clone(), known))
         });
         let mut known = loaded.into_iter().collect::<Result<Vec<_>>>()?;
-        known.extend(direct.values().filter_map(|pack| Some((pack.name.clone(), Known::only(pack.version.clone()?)))));
-        let known = RefCell::new(known.into_iter().map(|(name, known)| (name, Rc::new(known))).collect());
+        known.extend(
+            direct
+                .values()
+                .filter_map(|pack| Some((pack.name.clone(), Known::only(pack.version.clone()?)))),
+        );
+        let known =
+            RefCell::new(known.into_iter().map(|(name, known)| (name, Rc::new(known))).collect());
         Ok(Self { resolver, direct, held, known, too_new: RefCell::default() })
     }
 
@@ -56,12 +71,22 @@ impl<'a> Provider<'a> {
 
     /// The versions of a pack that the policy found too new.
     pub(super) fn passed_over(&self, name: &str) -> Vec<Version> {
-        self.too_new.borrow().iter().filter(|(pack, _)| pack == name).map(|(_, version)| version.clone()).collect()
+        self.too_new
+            .borrow()
+            .iter()
+            .filter(|(pack, _)| pack == name)
+            .map(|(_, version)| version.clone())
+            .collect()
     }
 
     /// The set of versions that meet a requirement, or why there are none. The manifest's word on
     /// where a pack comes from is final; failing that, all that require it must agree.
-    fn require(&self, name: &str, range: &VersionRange, registry: &str) -> Result<Result<Ranges<Version>, String>> {
+    fn require(
+        &self,
+        name: &str,
+        range: &VersionRange,
+        registry: &str,
+    ) -> Result<Result<Ranges<Version>, String>> {
         let known = match self.known(name) {
             Some(known) => known,
             None => Rc::new(self.resolver.candidates(name, registry, self.held.contains(name))?),
@@ -70,11 +95,17 @@ impl<'a> Provider<'a> {
         let is_ours = self.resolver.manifest.dependencies.contains_key(name);
         let versions = known.matching(range);
         Ok(if !is_ours && !self.resolver.same_registry(&known.registry, registry) {
-            Err(format!("requires {name} from {registry}, while another pack takes it from {}", known.registry))
+            Err(format!(
+                "requires {name} from {registry}, while another pack takes it from {}",
+                known.registry
+            ))
         } else if known.described().is_empty() {
             Err(format!("requires {name} {range}, which {registry} does not list"))
         } else if versions.is_empty() {
-            Err(format!("requires {name} {range}, and there is only {}", known.described().join(", ")))
+            Err(format!(
+                "requires {name} {range}, and there is only {}",
+                known.described().join(", ")
+            ))
         } else {
             Ok(versions)
         })
@@ -90,21 +121,38 @@ impl DependencyProvider for Provider<'_> {
     type Err = ProjectError;
 
     /// Packs being updated choose first; the name makes the order repeatable.
-    fn prioritize(&self, name: &String, _: &Self::VS, statistics: &PackageResolutionStatistics) -> Self::Priority {
+    fn prioritize(
+        &self,
+        name: &String,
+        _: &Self::VS,
+        statistics: &PackageResolutionStatistics,
+    ) -> Self::Priority {
         (self.resolver.unlock.covers(name), statistics.conflict_count(), Reverse(name.clone()))
     }
 
     fn choose_version(&self, name: &String, range: &Self::VS) -> Result<Option<Version>> {
         let Some(known) = self.known(name) else { return Ok(Some(Version::new(0, 0, 0))) };
         let mut fitting = known.candidates.keys().rev().filter(|version| range.contains(version));
-        let locked = self.resolver.old.packs.get(name).filter(|_| !self.resolver.unlock.covers(name));
-        let locked = locked.and_then(|pack| fitting.clone().find(|version| pack.version.as_ref() == Some(version)));
+        let locked =
+            self.resolver.old.packs.get(name).filter(|_| !self.resolver.unlock.covers(name));
+        let locked = locked.and_then(|pack| {
+            fitting.clone().find(|version| pack.version.as_ref() == Some(version))
+        });
         Ok(locked.or_else(|| fitting.next()).cloned())
     }
 
-    fn get_dependencies(&self, name: &String, version: &Version) -> Result<Dependencies<String, Self::VS, String>> {
+    fn get_dependencies(
+        &self,
+        name: &String,
+        version: &Version,
+    ) -> Result<Dependencies<String, Self::VS, String>> {
         let Some(known) = self.known(name) else {
-            let ranges = self.resolver.manifest.dependencies.iter().filter(|(_, dependency)| dependency.is_from_registry());
+            let ranges = self
+                .resolver
+                .manifest
+                .dependencies
+                .iter()
+                .filter(|(_, dependency)| dependency.is_from_registry());
             let ranges = ranges.filter_map(|(name, dependency)| {
                 let range = dependency.version.clone().unwrap_or_else(VersionRange::any);
                 Some((name.clone(), self.known(name)?.matching(&range)))
@@ -114,18 +162,27 @@ impl DependencyProvider for Provider<'_> {
         let Some(candidate) = known.candidates.get(version) else {
             return Ok(Dependencies::Unavailable("does not exist".into()));
         };
-        let is_locked = self.resolver.old.packs.get(name).is_some_and(|pack| pack.version.as_ref() == Some(version));
+        let is_locked = self
+            .resolver
+            .old
+            .packs
+            .get(name)
+            .is_some_and(|pack| pack.version.as_ref() == Some(version));
         if let (Origin::Index(release), false) = (&candidate.origin, is_locked) {
             let date = || self.resolver.project.fetcher.released(release);
             if !self.resolver.is_old_enough(date)? {
                 self.too_new.borrow_mut().insert((name.clone(), version.clone()));
-                return Ok(Dependencies::Unavailable(self.resolver.too_new(String::new()).to_string().trim().into()));
+                return Ok(Dependencies::Unavailable(
+                    self.resolver.too_new(String::new()).to_string().trim().into(),
+                ));
             }
         }
         let mut ranges = Vec::new();
         for (required, requirement) in &candidate.requires {
             // A pack without versions that the manifest gives by that name is taken on trust.
-            if required == name || self.direct.get(required).is_some_and(|pack| pack.version.is_none()) {
+            if required == name
+                || self.direct.get(required).is_some_and(|pack| pack.version.is_none())
+            {
                 continue;
             }
             let registry = requirement.registry.as_ref().unwrap_or(&known.registry);

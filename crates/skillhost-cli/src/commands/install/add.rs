@@ -1,0 +1,154 @@
+use skillhost::format::{Agent, VersionRange};
+use skillhost::registry::Offer;
+use skillhost::{AddRequest, Hint};
+
+use super::{Scope, picker, report};
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{Table, Ui, bold, count, dim, plain};
+
+/// Install a pack or a skill, and pin it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  skillhost add starter                  a pack from a registry, at its newest
+  skillhost add commit-messages@1.0.0    one skill of a pack, at exactly that version
+  skillhost add acme/tools@review        one skill of a repository on GitHub
+  skillhost add git@host:team/skills.git --version 1.2
+  skillhost add ./my-skills --agent claude-code")]
+pub(crate) struct Args {
+    /// NAME[@VERSION], owner/repo, a git URL, ./folder, an archive, or a site with a skills index
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// Take only this skill (repeatable); `*` takes all
+    #[arg(long = "skill", short, value_name = "NAME")]
+    skills: Vec<String>,
+    /// A version or a range, over a registry's versions or a repository's tags
+    #[arg(long, value_name = "REQ", group = "reference")]
+    version: Option<VersionRange>,
+    /// A git tag
+    #[arg(long, group = "reference")]
+    tag: Option<String>,
+    /// A git branch
+    #[arg(long, group = "reference")]
+    branch: Option<String>,
+    /// A git commit
+    #[arg(long, group = "reference")]
+    rev: Option<String>,
+    /// Look for skills only in this folder of the source
+    #[arg(long, value_name = "DIR")]
+    path: Option<String>,
+    /// Ask only this registry
+    #[arg(long, value_name = "NAME_OR_URL")]
+    registry: Option<String>,
+    /// What to call the pack, if it is not from a registry
+    #[arg(long)]
+    name: Option<String>,
+    /// Install a skill under another name (repeatable)
+    #[arg(long, value_name = "OLD=NEW", value_parser = rename)]
+    rename: Vec<(String, String)>,
+    /// Also link the skills into this agent's folder (repeatable)
+    #[arg(long = "agent", short, value_name = "ID", value_parser = agent, value_delimiter = ',')]
+    agents: Vec<Agent>,
+    /// Show what the source holds, and install nothing
+    #[arg(long, short)]
+    list: bool,
+    /// Take every skill without asking
+    #[arg(long, short, visible_alias = "all")]
+    yes: bool,
+    /// Move local edits, and skills of yours that are in the way, to a backup
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (ui, project) = (&context.ui, context.project(self.scope.global)?);
+        let mut requests: Vec<_> = self.sources.iter().map(|source| self.request(source)).collect();
+        match requests.as_mut_slice() {
+            [request] if self.list => return list(ui, &project.offer(request)?),
+            _ if self.list => return Err(Failure::new("`--list` takes one source")),
+            [request] if !self.yes && picker::applies(ui, request) => {
+                picker::narrow(request, &project.offer(request)?)?
+            }
+            _ => {}
+        }
+        let outcome = project.add_all(&requests)?;
+        report::outcome(ui, &outcome)?;
+        if report::is_idle(&outcome) && !outcome.manifest_changed {
+            ui.status(
+                "Unchanged",
+                "that is installed already; `skillhost update` looks for newer versions",
+            );
+        } else if !self.scope.global && !ui.quiet {
+            suggest_agents(context)?;
+        }
+        Ok(())
+    }
+
+    fn request(&self, source: &str) -> AddRequest {
+        let mut request = AddRequest::new(source);
+        request.skills.clone_from(&self.skills);
+        request.version.clone_from(&self.version);
+        request.tag.clone_from(&self.tag);
+        request.branch.clone_from(&self.branch);
+        request.rev.clone_from(&self.rev);
+        request.path.clone_from(&self.path);
+        request.registry.clone_from(&self.registry);
+        request.name.clone_from(&self.name);
+        request.agents.clone_from(&self.agents);
+        request.rename = self.rename.iter().cloned().collect();
+        request.force = self.force;
+        request.relative_to = std::env::current_dir().ok();
+        request
+    }
+}
+
+fn list(ui: &Ui, offer: &Offer) -> Result {
+    ui.result(offer, || {
+        let mut table = Table::new(["NAME", "STATE", "DESCRIPTION"]);
+        for skill in &offer.skills {
+            let state = if skill.locked {
+                "installed"
+            } else if skill.internal {
+                "internal"
+            } else {
+                ""
+            };
+            table.row([bold(&skill.name), dim(state), plain(&skill.description)]);
+        }
+        ui.table(&table)?;
+        let version =
+            offer.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+        ui.line([])?;
+        ui.line([plain(format!(
+            "{} in {}{version}",
+            count(offer.skills.len(), "skill"),
+            offer.pack
+        ))])
+    })
+}
+
+fn suggest_agents(context: &Context) -> Result {
+    let workspace = context.workspace()?;
+    if workspace.manifest()?.install.agents.is_empty()
+        && let Some(agent) = workspace.agents_in_use().first()
+    {
+        context.ui.hint(format!(
+            "{} reads {}; `skillhost init` links the skills there too",
+            agent.name(),
+            agent.project_dir()
+        ));
+    }
+    Ok(())
+}
+
+fn rename(text: &str) -> std::result::Result<(String, String), &'static str> {
+    text.split_once('=').map(|(old, new)| (old.into(), new.into())).ok_or("expected OLD=NEW")
+}
+
+pub(super) fn agent(text: &str) -> std::result::Result<Agent, String> {
+    text.parse::<Agent>().map_err(|error| format!("{error}; {}", error.hint().unwrap_or_default()))
+}

@@ -1,0 +1,26 @@
+use super::{Scope, report};
+use crate::context::Context;
+use crate::failure::Result;
+
+/// Take over the skills that `npx skills` installed, from its skills-lock.json
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Move skills that differ from upstream to a backup, and install upstream's
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (ui, outcome) = (&context.ui, context.project(self.scope.global)?.import(self.force)?);
+        report::outcome(ui, &outcome)?;
+        if !outcome.diffs.is_empty() && !self.force {
+            ui.hint("what differs is kept as local edits: `skillhost diff` shows it, and `skillhost sync --force` takes upstream's");
+        } else if report::is_idle(&outcome) {
+            ui.status("Unchanged", "there is nothing more to import");
+        }
+        Ok(())
+    }
+}

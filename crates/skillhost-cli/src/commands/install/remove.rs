@@ -1,0 +1,25 @@
+use super::{Scope, report};
+use crate::context::Context;
+use crate::failure::Result;
+
+/// Uninstall packs, or single skills of them
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A pack, or an installed skill
+    #[arg(required = true, value_name = "NAME")]
+    names: Vec<String>,
+    /// Move skills with local edits to a backup
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        report::outcome(
+            &context.ui,
+            &context.project(self.scope.global)?.remove(&self.names, self.force)?,
+        )
+    }
+}

@@ -1,0 +1,101 @@
+//! Shows what a command changed.
+
+use std::collections::BTreeMap;
+
+use skillhost::Outcome;
+use skillhost::registry::{Action, FileChange, PackChange, SkillDiff};
+
+use crate::failure::Result;
+use crate::output::{Ui, bold, count, cyan, dim, green, plain, red, short_path, yellow};
+
+/// More names than this on a line are counted.
+const MOST_NAMES: usize = 8;
+
+pub(super) fn outcome(ui: &Ui, outcome: &Outcome) -> Result {
+    ui.result(outcome, || changes(ui, outcome, false))
+}
+
+pub(super) fn changes(ui: &Ui, outcome: &Outcome, dry_run: bool) -> Result {
+    let say = |done: &str, intended: &str, what: String| {
+        ui.line([green(format!("{:>12} ", if dry_run { intended } else { done })), plain(what)])
+    };
+    for PackChange { name, from, to, .. } in outcome.packs.iter().filter(|_| !ui.quiet) {
+        match (from, to) {
+            (None, Some(to)) => say("Locked", "Would lock", format!("{name} {to}"))?,
+            (Some(from), None) => say("Unlocked", "Would unlock", format!("{name} {from}"))?,
+            (Some(from), Some(to)) if from != to => {
+                say("Locked", "Would lock", format!("{name} {from} -> {to}"))?
+            }
+            _ => {}
+        }
+    }
+    let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for skill in outcome.skills.iter().filter(|_| !ui.quiet) {
+        groups.entry((skill.action, &skill.pack)).or_default().push(&skill.name);
+    }
+    for ((action, pack), names) in groups {
+        let names =
+            if names.len() > MOST_NAMES { count(names.len(), "skill") } else { names.join(", ") };
+        let (done, intended, note) = words(action);
+        say(done, intended, format!("{names} ({pack}){note}"))?;
+    }
+    for backup in &outcome.backups {
+        let what = format!("your {} to {}", backup.name, short_path(&backup.path));
+        ui.line([yellow(format!("{:>12} ", "Backed up")), plain(what)])?;
+    }
+    outcome.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));
+    Ok(())
+}
+
+pub(super) fn is_idle(outcome: &Outcome) -> bool {
+    outcome.skills.is_empty() && outcome.packs.is_empty()
+}
+
+fn words(action: Action) -> (&'static str, &'static str, &'static str) {
+    match action {
+        Action::Installed => ("Installed", "Would add", ""),
+        Action::Adopted => ("Adopted", "Would adopt", ""),
+        Action::Merged => ("Merged", "Would merge", ", keeping your edits"),
+        Action::Restored => ("Restored", "Would reset", ""),
+        Action::Removed => ("Removed", "Would remove", ""),
+        Action::Disabled => ("Withdrew", "Would hide", " from the agents' folders"),
+        Action::Enabled => ("Returned", "Would show", " to the agents' folders"),
+        Action::Blocked => ("Blocked", "Blocked", ""),
+        _ => ("Updated", "Would update", ""),
+    }
+}
+
+pub(super) fn diffs(ui: &Ui, diffs: &[SkillDiff]) -> Result {
+    for (skill, file) in
+        diffs.iter().flat_map(|skill| skill.files.iter().map(move |file| (skill, file)))
+    {
+        let side = |prefix: &str, is_absent: bool| match is_absent {
+            true => "/dev/null".to_owned(),
+            false => format!("{prefix}/{}/{}", skill.name, file.path),
+        };
+        ui.line([bold(format!("--- {}", side("a", file.change == FileChange::Added)))])?;
+        ui.line([bold(format!("+++ {}", side("b", file.change == FileChange::Removed)))])?;
+        let Some(hunks) = &file.hunks else {
+            ui.line([dim("(not text)")])?;
+            continue;
+        };
+        for line in hunks.lines().map(|line| line.replace('\t', "    ")) {
+            ui.line([match line.as_bytes().first() {
+                Some(b'+') => green(line),
+                Some(b'-') => red(line),
+                Some(b'@') => cyan(line),
+                _ => plain(line),
+            }])?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn flags(ui: &Ui, diffs: &[SkillDiff]) -> Result {
+    let mut flags =
+        diffs.iter().flat_map(|skill| skill.flags.iter().map(move |flag| (skill, flag)));
+    flags.try_for_each(|(skill, flag)| {
+        let what = format!("{}/{} {}", skill.name, flag.path, flag.message);
+        ui.line([yellow(format!("{:>12} ", "Review")), plain(what)])
+    })
+}

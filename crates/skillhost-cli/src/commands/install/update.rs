@@ -1,0 +1,57 @@
+use skillhost::UpdateOptions;
+use skillhost::format::Digest;
+
+use super::{Scope, report};
+use crate::context::Context;
+use crate::failure::Result;
+
+/// Move packs to the newest versions within their ranges, merging local edits
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The packs to update, or skills of them [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Show the changes for review, and make none
+    #[arg(long, short = 'n')]
+    dry_run: bool,
+    /// Update only if it is exactly the update that a dry run showed under this id
+    #[arg(long, value_name = "ID", conflicts_with = "dry_run")]
+    reviewed: Option<Digest>,
+    /// Move local edits that cannot be merged to a backup
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (ui, mut options) = (&context.ui, UpdateOptions::default());
+        options.names.clone_from(&self.names);
+        (options.dry_run, options.force, options.reviewed) =
+            (self.dry_run, self.force, self.reviewed);
+        let outcome = context.project(self.scope.global)?.update(&options)?;
+        ui.result(&outcome, || {
+            if self.dry_run {
+                report::diffs(ui, &outcome.diffs)?;
+            }
+            report::changes(ui, &outcome, self.dry_run)?;
+            report::flags(ui, &outcome.diffs)
+        })?;
+        if report::is_idle(&outcome) {
+            ui.status("Unchanged", "nothing newer is in range; `skillhost outdated` looks beyond");
+        } else if let Some(plan) = outcome.plan.filter(|_| self.dry_run) {
+            let words = self
+                .names
+                .iter()
+                .map(String::as_str)
+                .chain(self.scope.global.then_some("--global"));
+            let words: String = words.flat_map(|word| [" ", word]).collect();
+            ui.hint(format!(
+                "to make exactly these changes: skillhost update{words} --reviewed {}",
+                plan.hex()
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+use skillhost::registry::DriftKind;
+
+use super::Scope;
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{bold, count, plain};
+
+/// Check every installed file against the lock, and exit 1 on any drift
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (ui, found) = (&context.ui, context.project(self.scope.global)?.verify()?);
+        ui.result(&found, || match found.drift.as_slice() {
+            [] => ui.line([plain(format!("{} verified", count(found.checked, "skill")))]),
+            all => all.iter().try_for_each(|drift| {
+                ui.line([bold(&drift.name), plain(" "), plain(&drift.message)])
+            }),
+        })?;
+        if found.drift.is_empty() {
+            return Ok(());
+        }
+        let hint = match found.drift.iter().all(|drift| drift.kind == DriftKind::Edited) {
+            true => {
+                "`skillhost diff` shows the edits, and `skillhost sync --force` moves them to a backup"
+            }
+            false => "`skillhost sync` mends all but local edits",
+        };
+        Err(Failure::new(format!("found {}", count(found.drift.len(), "difference"))).hint(hint))
+    }
+}
