@@ -49,7 +49,7 @@ pub(super) fn schema() -> Schema {
 pub(super) fn builder() -> tantivy::IndexBuilder {
     let settings =
         IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-    let tokenizers = TokenizerManager::new();
+    let tokenizers = TokenizerManager::default();
     tokenizers.register(TOKENIZER, Terms::new());
     Index::builder().schema(schema()).settings(settings).tokenizers(tokenizers)
 }
