@@ -116,6 +116,14 @@ impl Workspace {
         own.filter_map(|skill| Some((skill.name().to_owned(), whole(skill.path()?)))).collect()
     }
 
+    /// The write has happened, so a failure here is only a warning.
+    #[cfg(feature = "plugins")]
+    fn after_write(&self) -> Vec<Diagnostic> {
+        let warn = |error| vec![Diagnostic::warning("plugin-not-linked", format!("{error}"))];
+        self.link_plugin_skills().unwrap_or_else(warn)
+    }
+
+    #[cfg(not(feature = "plugins"))]
     fn after_write(&self) -> Vec<Diagnostic> {
         Vec::new()
     }

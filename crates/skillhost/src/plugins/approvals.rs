@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use skillhost_format::{Digest, decode};
 
-use super::PluginError;
+use super::{PluginError, folders};
 use crate::UserDirs;
 
 const VERSION: u32 = 1;
@@ -79,15 +79,16 @@ pub(super) fn edit(
     user: &UserDirs,
     change: impl FnOnce(&mut Vec<Record>),
 ) -> Result<(), PluginError> {
-    fs_err::create_dir_all(&user.state)?;
-    let lock = fs_err::File::create(file(user).with_extension("lock"))?;
-    lock.file().lock()?;
-
+    let _lock = super::lock(&user.state, "plugin-approvals.lock")?;
     let before = read(user)?;
     let mut approvals = before.clone();
     change(&mut approvals);
     if approvals == before {
         return Ok(());
+    }
+    // Or each rebuild would leave a copy behind. Windows keeps one that is loaded, which is harmless.
+    for gone in before.iter().filter(|old| approvals.iter().all(|kept| kept.file != old.file)) {
+        std::fs::remove_file(folders::code_copy(&folders::code_cache(user), gone.file)).ok();
     }
     let text = serde_json::to_string_pretty(&Stored { version: VERSION, approvals })
         .map_err(std::io::Error::from)?;

@@ -14,6 +14,21 @@ pub(crate) fn skills_cache(user: &UserDirs) -> PathBuf {
     user.cache.join("plugin-skills-v1")
 }
 
+/// The private copies of dylibs, which are what a host loads.
+pub(super) fn code_cache(user: &UserDirs) -> PathBuf {
+    user.cache.join("plugin-code-v1")
+}
+
+pub(super) fn code_copy(folder: &Path, sha256: Digest) -> PathBuf {
+    folder.join(format!("{}{}", sha256.hex(), std::env::consts::DLL_SUFFIX))
+}
+
+/// Where fetched crates are built. Cargo obeys config files in every folder above, and anyone can
+/// write one in `/tmp`.
+pub(super) fn build_cache(user: &UserDirs) -> PathBuf {
+    user.cache.join("plugin-build-v1")
+}
+
 /// Each workspace has its own copies, so that hiding a skill in one can delete them.
 pub(super) fn of_workspace(user: &UserDirs, workspace_key: Option<&str>) -> PathBuf {
     skills_cache(user).join(
@@ -31,9 +46,7 @@ pub(super) fn write(plugin_folder: &Path, name: &str, files: &SkillFiles) -> io:
         return Ok(folder);
     }
 
-    fs_err::create_dir_all(&versions)?;
-    let lock = fs_err::File::create(versions.join(".lock"))?;
-    lock.file().lock()?;
+    let _lock = super::lock(&versions, ".lock")?;
     if !holds(&folder, files) {
         let staged = versions.join(".staged");
         remove(&staged)?;

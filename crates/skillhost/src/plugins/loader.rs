@@ -3,7 +3,6 @@
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
-use std::env::consts::DLL_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,7 +12,7 @@ use std::time::Duration;
 use skillhost_format::{Digest, Limits};
 use skillhost_plugin::__private::{Entry, Registration, Sink, status};
 
-use super::{PluginError, binary};
+use super::{PluginError, binary, folders};
 
 /// A plugin's code. Holding one means that it may run.
 #[derive(Debug, Clone)]
@@ -135,7 +134,7 @@ impl Dylib {
     /// Overwriting a loaded file crashes the process, and a file could change between its hashing
     /// and its loading. A copy named by its hash has neither problem.
     fn private_copy(&self, folder: &Path, limits: &Limits) -> Result<PathBuf, PluginError> {
-        let copy = folder.join(format!("{}{DLL_SUFFIX}", self.sha256.hex()));
+        let copy = folders::code_copy(folder, self.sha256);
         if binary::read(&copy, limits).is_ok_and(|bytes| Digest::of_bytes(&bytes) == self.sha256) {
             return Ok(copy);
         }

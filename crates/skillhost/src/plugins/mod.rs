@@ -2,14 +2,17 @@
 //!
 //! Nothing here decides who sees a skill; the gate does, from what [`discover`] reports.
 
-#![allow(dead_code, reason = "management is not here yet")]
+#![cfg_attr(not(feature = "registry"), allow(dead_code, reason = "only management writes"))]
 
 mod approvals;
 mod binary;
 mod discover;
 mod error;
+mod finder;
 mod folders;
 mod loader;
+#[cfg(feature = "registry")]
+mod manage;
 mod manifest;
 mod protocol;
 mod skill;
@@ -25,6 +28,8 @@ pub use discover::PluginLocation;
 pub(crate) use discover::{Plugin, discover};
 pub use error::PluginError;
 pub(crate) use folders::skills_cache;
+#[cfg(feature = "registry")]
+pub use manage::*;
 pub(crate) use skill::PluginSkill;
 
 use crate::UserDirs;
@@ -90,6 +95,14 @@ pub(crate) fn overlay(
             (table.source, table.sha256) = (over.source, over.sha256);
         }
     }
+}
+
+/// Waits for a lock file, which is held until the result is dropped.
+fn lock(folder: &Path, name: &str) -> std::io::Result<fs_err::File> {
+    fs_err::create_dir_all(folder)?;
+    let lock = fs_err::File::create(folder.join(name))?;
+    lock.file().lock()?;
+    Ok(lock)
 }
 
 /// Writes beside `path` and renames, so that a reader sees the old file or the new one.
