@@ -4,6 +4,7 @@ mod agent;
 mod catalog;
 mod completions;
 mod install;
+mod plugin;
 mod registry;
 
 use crate::context::Context;
@@ -23,6 +24,9 @@ pub(crate) enum Command {
     #[command(flatten)]
     Registry(registry::Command),
 
+    #[command(subcommand)]
+    Plugin(plugin::Command),
+
     Completions(completions::Args),
 }
 
@@ -33,6 +37,7 @@ impl Command {
             Self::Agent(command) => command.run(context),
             Self::Install(command) => command.run(context),
             Self::Registry(command) => command.run(context),
+            Self::Plugin(command) => command.run(context),
             Self::Completions(args) => args.run(context),
         }
     }

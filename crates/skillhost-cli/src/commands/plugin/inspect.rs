@@ -1,0 +1,57 @@
+use std::path::Path;
+
+use skillhost::{PluginLocation, PluginState};
+
+use super::report::{WithForecast, print_changes, state, title};
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{bold, dim, plain, short_path};
+
+/// Show a plugin and what enabling it would make visible. Runs none of its code
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A plugin's id, or the path of a dylib
+    #[arg(value_name = "ID|FILE")]
+    plugin: String,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (ui, workspace) = (&context.ui, context.workspace()?);
+        // No id holds any of these.
+        let plugin = match self.plugin.contains(['/', '\\', '.']) {
+            true => workspace.plugins().inspect_file(Path::new(&self.plugin))?,
+            false => workspace.plugins().inspect(&self.plugin)?,
+        };
+        let report = WithForecast::new(context, &plugin, &plugin)?;
+        ui.result(&report, || {
+            ui.line([bold(title(&plugin)), plain("  "), state(&plugin)])?;
+            ui.line([plain(&plugin.description)])?;
+            let file = plugin.path.as_deref().map_or("linked into this program".into(), short_path);
+            ui.line([dim("File     "), plain(file)])?;
+            if let Some(sha256) = plugin.sha256 {
+                ui.line([dim("SHA-256  "), plain(sha256.hex())])?;
+            }
+            for (key, value) in &plugin.config {
+                ui.line([dim("Config   "), plain(format!("{key} = {value}"))])?;
+            }
+            ui.line([])?;
+            report.print_skills(ui, &plugin, plugin.state == PluginState::Enabled)?;
+            if plugin.changes.as_ref().is_some_and(|changes| *changes != Default::default()) {
+                ui.text("\nSince you approved it:")?;
+                print_changes(ui, plugin.changes.as_ref())?;
+            }
+
+            plugin.problems.iter().for_each(|problem| ui.warn(problem));
+            if plugin.state != PluginState::Enabled && plugin.location != PluginLocation::File {
+                let effect = if plugin.path.is_some() {
+                    "lets its code run with your rights"
+                } else {
+                    "turns it on"
+                };
+                ui.hint(format!("`skillhost plugin enable {}` {effect}", plugin.id));
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! A plugin, as several commands show it.
+
+use serde::Serialize;
+use skillhost::{PluginInfo, PluginState, SkillChanges, SkillForecast, State};
+
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{Span, Table, Ui, bold, dim, green, plain, red, yellow};
+
+/// A result, with what the gate makes of each skill once the plugin is enabled.
+#[derive(Serialize)]
+pub(super) struct WithForecast<T> {
+    #[serde(flatten)]
+    pub(super) result: T,
+    pub(super) forecast: Vec<SkillForecast>,
+}
+
+impl<T> WithForecast<T> {
+    pub(super) fn new(context: &Context, result: T, plugin: &PluginInfo) -> Result<Self> {
+        Ok(Self { result, forecast: plugin.forecast(context.catalog_builder()?)? })
+    }
+
+    /// One row for each skill. `is_so` tells a fact from a forecast.
+    pub(super) fn print_skills(&self, ui: &Ui, plugin: &PluginInfo, is_so: bool) -> Result {
+        let mut table = Table::new(["SKILL", "STATE", "FILES", "DESCRIPTION"]);
+        let tense = if is_so { "" } else { "would be " };
+        for skill in &plugin.skills {
+            let state = match self.forecast.iter().find(|forecast| forecast.name == skill.name) {
+                Some(SkillForecast { state, reason: Some(reason), .. }) => {
+                    dim(format!("{tense}{state} ({reason})"))
+                }
+                Some(SkillForecast { state: state @ State::Visible, .. }) => {
+                    green(format!("{tense}{state}"))
+                }
+                Some(SkillForecast { state, .. }) => yellow(format!("{tense}{state}")),
+                None => plain(""),
+            };
+            let files = match skill.files.len() {
+                _ if skill.computed => plain("computed"),
+                0 => plain(""),
+                files => plain(files),
+            };
+            table.row([bold(&skill.name), state, files, plain(&skill.description)]);
+        }
+        ui.table(&table)
+    }
+}
+
+pub(super) fn title(plugin: &PluginInfo) -> String {
+    format!("{} {}", plugin.id, plugin.version)
+}
+
+pub(super) fn state(plugin: &PluginInfo) -> Span {
+    match plugin.state {
+        PluginState::Enabled => green(plugin.state),
+        PluginState::NotEnabled => dim(plugin.state),
+        _ => yellow(plugin.state),
+    }
+}
+
+pub(super) fn print_changes(ui: &Ui, changes: Option<&SkillChanges>) -> Result {
+    let Some(SkillChanges { added, changed, removed, .. }) = changes else { return Ok(()) };
+    let mut table = Table::default();
+    for (label, names) in
+        [(green("added"), added), (yellow("changed"), changed), (red("removed"), removed)]
+    {
+        names.iter().for_each(|name| table.row([label.clone(), bold(name)]));
+    }
+    ui.table(&table)
+}
+
+/// Says how to show what an enabled plugin does not expose.
+pub(super) fn hint_at_unexposed(ui: &Ui, plugin: &PluginInfo, global: bool) {
+    if let Some(skill) = plugin.skills.iter().find(|skill| !skill.exposed) {
+        let (id, name, global) = (&plugin.id, &skill.name, super::global_flag(global));
+        ui.hint(format!("`skillhost plugin enable {id}{global} --skill {name}` exposes one more, and `--all` the rest"));
+    }
+}
