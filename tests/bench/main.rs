@@ -6,6 +6,7 @@ mod catalog;
 mod floor;
 mod measure;
 mod peers;
+mod plugins;
 mod report;
 mod scale;
 mod search;
@@ -19,6 +20,7 @@ const AREAS: &[Area] = &[
     ("peers", peers::run),
     ("scale", scale::run),
     ("catalog", catalog::run),
+    ("plugins", plugins::run),
     ("search", search::run),
     ("search-scale", search::run_at_scale),
 ];

@@ -1,0 +1,15 @@
+//! Plugins, as real dylibs, through the real binary and the public API.
+
+#![cfg(target_os = "linux")]
+
+mod authors;
+mod cargo;
+mod compatibility;
+mod faults;
+mod files;
+mod install;
+mod lab;
+mod library;
+mod manifests;
+mod shipped;
+mod steps;
