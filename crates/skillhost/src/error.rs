@@ -73,6 +73,11 @@ pub enum Error {
     #[error(transparent)]
     Project(#[from] crate::ProjectError),
 
+    /// A skill cannot be created, saved or removed.
+    #[cfg(feature = "registry")]
+    #[error(transparent)]
+    Authoring(#[from] crate::AuthoringError),
+
     /// A source cannot be fetched.
     #[cfg(feature = "registry")]
     #[error(transparent)]
@@ -119,6 +124,8 @@ impl Hint for Error {
             Self::Plugin(cause) => cause.hint(),
             #[cfg(feature = "registry")]
             Self::Project(cause) => cause.hint(),
+            #[cfg(feature = "registry")]
+            Self::Authoring(cause) => cause.hint(),
             #[cfg(feature = "registry")]
             Self::Source(cause) => cause.hint(),
             Self::Io(_) | Self::Unreadable(_) | Self::InvalidPath(_) => None,

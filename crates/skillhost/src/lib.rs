@@ -11,6 +11,8 @@
 //! ```
 
 mod adapters;
+#[cfg(feature = "registry")]
+mod authoring;
 mod catalog;
 mod check;
 mod conversation;
@@ -27,6 +29,8 @@ mod search;
 mod workspace;
 
 pub use adapters::{Adapter, Turn};
+#[cfg(feature = "registry")]
+pub use authoring::{AuthoringError, Draft, NewSkill, Unpacked};
 pub use catalog::{
     Catalog, CatalogBuilder, Explanation, InlineSkill, Origin, Reason, Skill, State,
 };
