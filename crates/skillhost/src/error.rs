@@ -51,6 +51,11 @@ pub enum Error {
     #[error(transparent)]
     InvalidPath(#[from] InvalidPath),
 
+    /// The sandbox refused to run a command.
+    #[cfg(feature = "sandbox")]
+    #[error(transparent)]
+    Sandbox(#[from] crate::sandbox::SandboxError),
+
     /// A skill is past one of the [`Limits`](crate::Limits).
     #[error("{what} is past the limit of {most} (limits.{key})")]
     Limit { what: String, most: u64, key: &'static str },
@@ -112,6 +117,8 @@ impl Hint for Error {
             Self::UnknownProfile { known, .. } => {
                 Some(format!("the profiles are `{}`", known.join("`, `")))
             }
+            #[cfg(feature = "sandbox")]
+            Self::Sandbox(cause) => cause.hint(),
             Self::Always { cause, .. } => cause.hint(),
             Self::ToolName { .. } => {
                 Some("give each its own name of up to 64 ASCII letters, digits, `_` and `-`".into())

@@ -25,6 +25,8 @@ mod live;
 mod packs;
 #[cfg(feature = "plugins")]
 mod plugins;
+#[cfg(feature = "sandbox")]
+pub mod sandbox;
 mod search;
 mod workspace;
 

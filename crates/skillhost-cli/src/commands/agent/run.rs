@@ -1,0 +1,153 @@
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use clap::value_parser;
+use skillhost::format::printable;
+use skillhost::sandbox::{Ending, Sandbox};
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+
+/// Run a command in a sandbox, with a skill's files
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example: skillhost run pdf -- python3 .skills/pdf/scripts/split.py report.pdf"
+)]
+pub(crate) struct Args {
+    /// The skills to mount, read-only, at /workspace/.skills/NAME
+    #[arg(required = true, value_name = "SKILL")]
+    skills: Vec<String>,
+    /// The program and its arguments
+    #[arg(required = true, last = true, value_name = "CMD")]
+    command: Vec<OsString>,
+    /// The folder to mount at /workspace
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    workdir: PathBuf,
+    /// Grant the network
+    #[arg(long)]
+    network: bool,
+    /// Grant reading .git, and with it every skill that was committed
+    #[arg(long)]
+    git: bool,
+    /// Pass on a variable, or set one (repeatable)
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// Grant reading a file or folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    read: Vec<PathBuf>,
+    /// Grant changing a file or folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    write: Vec<PathBuf>,
+    /// Stop the command after this long [default: 120]
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..))]
+    timeout: Option<u64>,
+    /// Limit its memory [default: 2048]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..))]
+    memory: Option<u64>,
+    /// Limit its output [default: 16384]
+    #[arg(long, value_name = "KIB", value_parser = value_parser!(u64).range(1..))]
+    max_output: Option<u64>,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let sandbox = self.grant(context.workspace()?.sandbox()?);
+        let catalog = context.catalog()?;
+        let interrupted = interruption()?;
+        let command = sandbox.command(&catalog, &self.command).stdin(io::stdin());
+        let command = self.skills.iter().fold(command, |command, name| command.skill(name));
+        let command = command.cancel_on(&interrupted);
+        let ending = if context.ui.json {
+            let output = command.output()?;
+            context.ui.result(&output, || Ok(()))?;
+            output.ending
+        } else {
+            command.stream(Screen::new(io::stdout()), Screen::new(io::stderr()))?
+        };
+        let flag = match ending {
+            Ending::Exited(0) => return Ok(()),
+            Ending::Exited(code) => return Err(Failure::exit(code.try_into().unwrap_or(1))),
+            Ending::TimedOut(_) => "--timeout",
+            Ending::OutOfMemory(_) => "--memory",
+            Ending::TooMuchOutput(_) => "--max-output",
+            _ => return Err(Failure::exit(130)),
+        };
+        let hint = format!("raise it with `{flag}`, or under `[sandbox]` in your own config");
+        Err(Failure::new(ending.to_string()).hint(hint))
+    }
+
+    /// Adds the flags to what the user's config grants.
+    fn grant(&self, sandbox: Sandbox) -> Sandbox {
+        let mut sandbox = sandbox.working_folder(&self.workdir);
+        if self.network {
+            sandbox = sandbox.allow_network(true);
+        }
+        if self.git {
+            sandbox = sandbox.allow_git(true);
+        }
+        for variable in &self.env {
+            sandbox = match variable.split_once('=') {
+                Some((name, value)) => sandbox.var(name, value),
+                None => sandbox.allow_var(variable),
+            };
+        }
+        if let Some(seconds) = self.timeout {
+            sandbox = sandbox.timeout(Duration::from_secs(seconds));
+        }
+        if let Some(mib) = self.memory {
+            sandbox = sandbox.memory_limit(mib.saturating_mul(1 << 20));
+        }
+        if let Some(kib) = self.max_output {
+            sandbox = sandbox.output_limit(kib.saturating_mul(1 << 10));
+        }
+        let sandbox = self.read.iter().fold(sandbox, Sandbox::allow_read);
+        self.write.iter().fold(sandbox, Sandbox::allow_write)
+    }
+}
+
+/// A flag that Ctrl-C sets, so that the sandbox can tidy up. A second one ends us at once.
+fn interruption() -> Result<Arc<AtomicBool>> {
+    use signal_hook::{consts, flag};
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [consts::SIGINT, consts::SIGTERM] {
+        flag::register_conditional_shutdown(signal, 130, Arc::clone(&interrupted))
+            .and_then(|_| flag::register(signal, Arc::clone(&interrupted)))
+            .map_err(skillhost::Error::from)?;
+    }
+    Ok(interrupted)
+}
+
+/// Gives a pipe the command's bytes, and a terminal its text with no control character live.
+struct Screen<W> {
+    to: W,
+    is_terminal: bool,
+    /// The start of a character that the next write ends.
+    partial: Vec<u8>,
+}
+
+impl<W: IsTerminal> Screen<W> {
+    fn new(to: W) -> Self {
+        Self { is_terminal: to.is_terminal(), to, partial: Vec::new() }
+    }
+}
+
+impl<W: Write> Write for Screen<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.is_terminal {
+            return self.to.write(bytes);
+        }
+        self.partial.extend(bytes);
+        let unfinished = self.partial.utf8_chunks().last().map_or(0, |last| last.invalid().len());
+        let whole: Vec<_> = self.partial.drain(..self.partial.len() - unfinished).collect();
+        self.to.write_all(printable(&String::from_utf8_lossy(&whole)).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
+}

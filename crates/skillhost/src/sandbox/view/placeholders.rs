@@ -1,0 +1,102 @@
+//! Empty files and folders that stand where a command must not create anything.
+//!
+//! A guard is a mount, and a mount needs something to stand on. Removing that would lift the guard
+//! of every command still running, so each shares a lock and the last one out tidies up. The sticky
+//! bit marks a placeholder, so that one left by a killed process goes with the next run.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub(super) struct Placeholders {
+    /// The locked folders, each before those that hold it.
+    locks: Vec<(PathBuf, File)>,
+    /// Each placeholder, and whether this run made it.
+    held: Vec<(PathBuf, bool)>,
+}
+
+impl Placeholders {
+    /// Joins the commands that run in these folders.
+    pub(super) fn share(writable: &[&Path], workspace: &Path) -> io::Result<Self> {
+        let mut folders: Vec<_> = writable.iter().copied().filter(|path| path.is_dir()).collect();
+        // Commands with different working folders may still guard the same workspace.
+        if folders.iter().any(|folder| workspace.starts_with(folder)) {
+            folders.push(workspace);
+        }
+        folders.sort_unstable_by(|a, b| b.cmp(a));
+        folders.dedup();
+        let lock = |folder: &Path| {
+            let file = fs_err::File::open(folder)?.into_file();
+            file.lock_shared().map(|()| (folder.to_owned(), file))
+        };
+        Ok(Self {
+            locks: folders.into_iter().map(lock).collect::<io::Result<_>>()?,
+            held: Vec::new(),
+        })
+    }
+
+    pub(super) fn hold(&mut self, path: &Path, is_folder: bool) -> io::Result<()> {
+        let is_new = match create(path, is_folder) {
+            Ok(()) => true,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && !path.is_symlink() => false,
+            Err(error) => {
+                let message = format!("cannot make the mount point `{}`: {error}", path.display());
+                return Err(io::Error::new(error.kind(), message));
+            }
+        };
+        self.held.push((path.to_owned(), is_new));
+        Ok(())
+    }
+}
+
+impl Drop for Placeholders {
+    fn drop(&mut self) {
+        for (folder, lock) in &self.locks {
+            let is_last = lock.unlock().is_ok() && lock.try_lock().is_ok();
+            for (path, is_own) in self.held.extract_if(.., |(path, _)| path.starts_with(folder)) {
+                // Someone may have filled it meanwhile, and then it stays.
+                match path.symlink_metadata() {
+                    Ok(found) if !(is_last && (is_own || is_marked(&found))) => {}
+                    Ok(found) if found.is_dir() => drop(fs::remove_dir(path)),
+                    Ok(found) if found.len() == 0 => drop(fs::remove_file(path)),
+                    _ => {}
+                }
+            }
+            // Closing is not enough while a process that another thread starts has a copy.
+            let _ = lock.unlock();
+        }
+    }
+}
+
+pub(super) fn is_placeholder(path: &Path, found: &Metadata) -> bool {
+    is_marked(found)
+        && match found.is_dir() {
+            true => path.read_dir().is_ok_and(|mut entries| entries.next().is_none()),
+            false => found.len() == 0,
+        }
+}
+
+/// Shared folders such as `/tmp` are sticky too, but anyone may write to those.
+#[cfg(unix)]
+fn is_marked(found: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(found) & 0o1002 == 0o1000
+}
+
+#[cfg(unix)]
+fn create(path: &Path, is_folder: bool) -> io::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+    match is_folder {
+        true => fs::DirBuilder::new().mode(0o1755).create(path),
+        false => File::options().write(true).create_new(true).mode(0o1644).open(path).map(drop),
+    }
+}
+
+#[cfg(not(unix))]
+fn is_marked(_: &Metadata) -> bool {
+    false
+}
+
+#[cfg(not(unix))]
+fn create(path: &Path, is_folder: bool) -> io::Result<()> {
+    if is_folder { fs::create_dir(path) } else { File::create_new(path).map(drop) }
+}
