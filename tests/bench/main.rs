@@ -8,6 +8,7 @@ mod measure;
 mod peers;
 mod plugins;
 mod report;
+mod sandbox;
 mod scale;
 mod search;
 mod skills;
@@ -19,6 +20,7 @@ type Area = (&'static str, fn(&mut Report));
 const AREAS: &[Area] = &[
     ("peers", peers::run),
     ("scale", scale::run),
+    ("sandbox", sandbox::run),
     ("catalog", catalog::run),
     ("plugins", plugins::run),
     ("search", search::run),
