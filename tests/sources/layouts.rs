@@ -64,10 +64,12 @@ fn skills_that_the_repository_merely_installed_are_not_its_own() {
 fn an_unreadable_skill_is_a_warning_and_none_at_all_an_error() {
     let forge = Forge::new();
     let (repo, client) = (forge.repo("tools"), Client::new());
-    repo.write("latin/SKILL.md", b"Caf\xe9").commit();
+    repo.commit();
     assert_refused(client.get(&repo.url()), &["has no skills"]);
+    repo.write("latin/SKILL.md", b"Caf\xe9").commit();
+    assert_refused(client.get(&repo.url()), &["latin/SKILL.md", "not valid UTF-8"]);
 
     repo.skill("review", "Read.").commit();
     assert_eq!(client.get(&repo.url()).unwrap().names(), ["review"]);
-    assert!(client.take_warnings().contains("skipped latin/SKILL.md: not valid UTF-8"));
+    assert!(client.take_warnings().contains("skipped a skill: refused \"latin/SKILL.md\""));
 }

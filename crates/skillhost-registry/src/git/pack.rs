@@ -3,7 +3,7 @@
 //! A pack may unpack to a million times its size, and libgit2 bounds that only for a whole process.
 //! So each object's header is read here, as the bytes pass on to libgit2's indexer.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
@@ -28,9 +28,7 @@ pub(super) fn receive(
     let mut indexer = Indexer::new(None, packs, 0, false).map_err(io::Error::other)?;
     let most = fetcher.limits.pack_bytes.saturating_add(1);
     let mut stream = stream.take(most);
-    // The indexer inflates whatever it is given, so it may run only a little ahead.
-    let pack = BufReader::with_capacity(16 << 10, Tee(&mut stream, &mut indexer));
-    let outcome = gauge(fetcher, source, want, pack)
+    let outcome = gauge(fetcher, source, want, &mut stream, &mut indexer)
         .and_then(|()| Ok(indexer.commit().map(drop).map_err(io::Error::other)?));
     fetcher.check_pack_bytes(source, most - stream.limit())?;
     outcome.map_err(|error| match error.unwrapped() {
@@ -41,11 +39,20 @@ pub(super) fn receive(
     })
 }
 
-fn gauge(fetcher: &Fetcher, source: &str, want: Want, mut pack: impl BufRead) -> Result<()> {
-    let [.., a, b, c, d]: [u8; 12] = bytes(&mut pack)?;
+fn gauge(
+    fetcher: &Fetcher,
+    source: &str,
+    want: Want,
+    mut stream: impl Read,
+    mut indexer: impl Write,
+) -> Result<()> {
+    let start @ [.., a, b, c, d] = bytes::<12>(&mut stream)?;
     let objects = u32::from_be_bytes([a, b, c, d]);
     // Folders and commits are objects too.
     fetcher.check_pack_files(source, objects as usize / 4)?;
+    indexer.write_all(&start)?;
+    // The indexer inflates whatever it is given, so it may run only a little ahead.
+    let pack = BufReader::with_capacity(16 << 10, Tee(stream, indexer));
     let a_file = format!("a file in {source}");
     let check_file = |size| within_limit(&a_file, size, "skill-bytes", fetcher.limits.skill_bytes);
 

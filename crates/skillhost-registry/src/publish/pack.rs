@@ -145,7 +145,7 @@ fn select(
     let (mut by_name, mut errors) = (BTreeMap::new(), Vec::new());
     for (file, cause) in found.unreadable {
         if is_ours(file.rsplit_once('/').map_or(".", |(folder, _)| folder)) {
-            errors.push(Diagnostic::error("unreadable", cause).in_file(file));
+            errors.push(Diagnostic::error("unreadable", cause.to_string()).in_file(file));
         }
     }
     for skill in found.skills.into_iter().chain(found.shadowed).filter(|skill| is_ours(&skill.path))

@@ -22,13 +22,17 @@ pub(crate) struct Discovered {
     /// Those that lost to another of the same name.
     pub(crate) shadowed: Vec<Listed>,
     /// The path of each `SKILL.md` that cannot be read, and why.
-    pub(crate) unreadable: Vec<(String, String)>,
+    pub(crate) unreadable: Vec<(String, SourceError)>,
 }
 
 impl Discovered {
-    pub(super) fn warn(self, fetcher: &Fetcher) -> Vec<Listed> {
-        for (path, cause) in self.unreadable {
-            fetcher.warn(format!("skipped {path}: {cause}"));
+    /// The skills, with a warning for each that was passed over; or why none could be read.
+    pub(super) fn warn(self, fetcher: &Fetcher) -> Result<Vec<Listed>> {
+        for (_, error) in self.unreadable {
+            if self.skills.is_empty() {
+                return Err(error);
+            }
+            fetcher.warn(format!("skipped a skill: {error}"));
         }
         for Listed { name, path, description, .. } in self.shadowed {
             // Many repositories keep a copy of each skill for each agent, which is no news.
@@ -42,7 +46,7 @@ impl Discovered {
                 ));
             }
         }
-        self.skills
+        Ok(self.skills)
     }
 }
 
@@ -73,7 +77,7 @@ pub(crate) fn discover(
         match tree.follow(skill_md) {
             Ok(skill_md) if skill_md.kind != Kind::Folder => readable.push((folder, skill_md)),
             Ok(_) => {}
-            Err(SourceError::Refused { reason, .. }) => discovered.unreadable.push((path, reason)),
+            Err(error @ SourceError::Refused { .. }) => discovered.unreadable.push((path, error)),
             Err(error) => return Err(error),
         }
     }
@@ -96,9 +100,9 @@ pub(crate) fn discover(
         let naming = Naming::Folder(if folder.path.is_empty() { pack } else { folder.name() });
         match tree.read(skill_md, ("skill-md-bytes", limits.skill_md_bytes)) {
             Ok(bytes) => {
-                Ok(Header::parse(&bytes, naming, limits).map_err(|problem| problem.message))
+                Ok(Header::parse(&bytes, naming, limits).map_err(|problem| SourceError::refused(&tree.url, &skill_md.path, problem.message)))
             }
-            Err(error @ SourceError::Limit { .. }) => Ok(Err(error.to_string())),
+            Err(error @ SourceError::Limit { .. }) => Ok(Err(error)),
             Err(error) => Err(error),
         }
     });

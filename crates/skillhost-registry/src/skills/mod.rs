@@ -101,7 +101,7 @@ impl Fetcher {
         let within = within.unwrap_or("");
         let skills = self.open(pin, |opened| match opened {
             Opened::Tree(tree) => {
-                discover(self, tree, within, pack, is_all_wanted).map(|found| found.warn(self))
+                discover(self, tree, within, pack, is_all_wanted)?.warn(self)
             }
             Opened::Site(site) => {
                 Ok(site.list().filter(|skill| ["", ".", &skill.path].contains(&within)).collect())
@@ -111,7 +111,7 @@ impl Fetcher {
             let place = if within.is_empty() { String::new() } else { format!(" in `{within}`") };
             return Err(SourceError::not_found(
                 pin.location(),
-                format!("skills{place}: no SKILL.md could be read"),
+                format!("skills{place}: no SKILL.md was found"),
             ));
         }
         Ok(skills)
