@@ -2,6 +2,7 @@
 
 mod archives;
 mod cache;
+mod checking;
 mod client;
 mod commits;
 mod credentials;
@@ -9,5 +10,8 @@ mod faults;
 mod files;
 mod index;
 mod layouts;
+mod limits;
+mod publishing;
+mod search;
 mod sites;
 mod spellings;

@@ -36,6 +36,7 @@ pub use cache::{CacheUsage, Stored, StoredFile};
 pub use error::SourceError;
 pub use fetcher::Fetcher;
 pub use index::{COMMUNITY, Registry, RegistryReport, Release, ReleasedSkill};
+pub use net::redact;
 pub use progress::Progress;
 pub use project::*;
 pub use publish::{PublishError, PublishOptions, Published};

@@ -57,9 +57,9 @@ impl Fetcher {
     ) -> SearchResults {
         let places: Vec<_> = registries.iter().map(Some).chain([None]).collect();
         let answers = self.each(&places, |place| match place {
-            Some(registry @ (name, url)) => (
+            Some((name, url)) => (
                 name.as_str(),
-                self.search_registry(query, name, url, registries.first() == Some(registry)),
+                self.search_registry(query, name, url, registries.len() == 1),
             ),
             None => (SKILLS_SH, self.search_skills_sh(query, limit)),
         });
@@ -88,10 +88,10 @@ impl Fetcher {
         query: &str,
         registry: &str,
         url: &str,
-        is_first: bool,
+        is_alone: bool,
     ) -> Result<Vec<Hit>> {
-        // `add` asks the registries in order, and an earlier one may have a pack of the same name.
-        let flag = (!is_first).then_some(registry);
+        // Another registry may have a pack of the same name.
+        let flag = (!is_alone).then_some(registry);
         let words: Vec<_> =
             query.split(|c: char| !c.is_alphanumeric()).filter_map(normalize_name).collect();
         let scored = self.registry(url)?.scan(|releases| {

@@ -38,6 +38,8 @@ pub enum Fault {
     CutOff,
     /// A web page, with status 200.
     Html,
+    /// These bytes, with status 200.
+    Body(Vec<u8>),
     /// No answer at all.
     Silent,
     /// A redirect to the same path under this URL.
@@ -152,6 +154,7 @@ impl State {
                 Some(Fault::Html) => {
                     Reply::new(200, "Content-Type: text/html", "<!DOCTYPE html><p>Sign in")
                 }
+                Some(Fault::Body(bytes)) => Reply::new(200, "Cache-Control: no-cache", bytes),
                 Some(Fault::Redirect(to)) => {
                     Reply::new(302, &format!("Location: {to}{}", request.target), "")
                 }

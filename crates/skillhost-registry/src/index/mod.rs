@@ -1,6 +1,7 @@
 //! Registries: git repositories that list packs, with one file for each and one line per version.
 
 mod check;
+mod named;
 mod owners;
 mod release;
 

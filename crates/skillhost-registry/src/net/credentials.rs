@@ -68,7 +68,7 @@ pub(crate) fn token_for(url: &Url, variables: &Variables) -> Option<String> {
 }
 
 /// The URL without its password. Over HTTP a lone user name may be a token, so that goes too.
-pub(crate) fn redact(text: &str) -> String {
+pub fn redact(text: &str) -> String {
     let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
     let authority = rest.split('/').next().unwrap_or(rest);
     match authority.rsplit_once('@') {

@@ -13,7 +13,8 @@ use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use url::Url;
 
-pub(crate) use self::credentials::{Credentials, redact, token_for};
+pub use self::credentials::redact;
+pub(crate) use self::credentials::{Credentials, token_for};
 use crate::error::Result;
 use crate::{Fetcher, Progress, SourceError};
 

@@ -40,6 +40,8 @@ pub struct PublishOptions {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Published {
+    /// The URL of the registry, without credentials.
+    pub registry: String,
     /// Its line of the index.
     pub release: Release,
     /// What the lints remarked on.
@@ -104,7 +106,7 @@ impl Fetcher {
                 },
             )?;
         }
-        Ok(Published { release, diagnostics })
+        Ok(Published { registry: current.url().to_owned(), release, diagnostics })
     }
 
     /// Withdraws a version from new resolutions, or with `yanked` false, brings it back.

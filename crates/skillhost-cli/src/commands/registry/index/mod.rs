@@ -1,0 +1,28 @@
+//! `skillhost registry`.
+
+mod add;
+mod check;
+mod init;
+mod list;
+
+use crate::context::Context;
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Init(init::Args),
+    Add(add::Args),
+    List(list::Args),
+    Check(check::Args),
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Result {
+        match self {
+            Self::Init(args) => args.run(context),
+            Self::Add(args) => args.run(context),
+            Self::List(args) => args.run(context),
+            Self::Check(args) => args.run(context),
+        }
+    }
+}
