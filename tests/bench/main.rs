@@ -12,6 +12,7 @@ mod sandbox;
 mod scale;
 mod search;
 mod skills;
+mod sources;
 
 use report::Report;
 
@@ -22,6 +23,7 @@ const AREAS: &[Area] = &[
     ("scale", scale::run),
     ("sandbox", sandbox::run),
     ("catalog", catalog::run),
+    ("sources", sources::run),
     ("plugins", plugins::run),
     ("search", search::run),
     ("search-scale", search::run_at_scale),
