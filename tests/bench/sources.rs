@@ -65,7 +65,8 @@ fn many_packs(report: &mut Report) -> f64 {
     let dependencies: Vec<_> = (0..20).map(dependency).collect();
     let [mut twenty, mut one] = [20, 1].map(|count| {
         let author = World::new();
-        author.write("skillhost.toml", format!("[dependencies]\n{}", dependencies[..count].concat()));
+        author
+            .write("skillhost.toml", format!("[dependencies]\n{}", dependencies[..count].concat()));
         author.run(&["sync"]).ok();
         move || {
             let clone = World::new();

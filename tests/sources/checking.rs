@@ -9,14 +9,18 @@ fn findings(arguments: &[&str]) -> Vec<String> {
     let report = run.json();
     let findings = report["diagnostics"].as_array().unwrap();
     run.exits(findings.iter().any(|found| found["severity"] == "error").into());
-    let short = |found: &serde_json::Value| format!("{} {} {}", found["path"], found["line"], found["code"]);
+    let short = |found: &serde_json::Value| {
+        format!("{} {} {}", found["path"], found["line"], found["code"])
+    };
     findings.iter().map(|found| short(found).replace('"', "")).collect()
 }
 
 #[test]
 fn the_community_registry_is_sound() {
     assert_eq!(findings(&[checkout().join("registry-index").to_str().unwrap()]), [""; 0]);
-    World::new().run(&["check", "--strict", checkout().join("registry-index/files").to_str().unwrap()]).ok();
+    World::new()
+        .run(&["check", "--strict", checkout().join("registry-index/files").to_str().unwrap()])
+        .ok();
 }
 
 #[test]

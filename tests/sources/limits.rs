@@ -111,7 +111,8 @@ fn a_git_pack_is_refused_at_the_header_that_crosses_a_limit() {
     let server = forge.serve(Serving::default());
 
     let blob = |length| size(3 << 4, 4, length);
-    let mut delta = ZlibEncoder::new([size(7 << 4, 4, 9), vec![1; 20]].concat(), Compression::fast());
+    let mut delta =
+        ZlibEncoder::new([size(7 << 4, 4, 9), vec![1; 20]].concat(), Compression::fast());
     delta.write_all(&[size(0, 7, 1), size(0, 7, 1024 * MIB), vec![0; 3]].concat()).unwrap();
     for (request, objects, first, limit) in [
         ("deepen", u32::MAX, Vec::new(), "pack-files"),

@@ -47,7 +47,8 @@ impl Team {
     }
 
     fn lines(&self, branch: &str, pack: &str) -> Vec<Value> {
-        let text = self.index().git(&["show", &format!("{branch}:packs/{}/{pack}.jsonl", &pack[..2])]);
+        let text =
+            self.index().git(&["show", &format!("{branch}:packs/{}/{pack}.jsonl", &pack[..2])]);
         text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
@@ -66,7 +67,10 @@ fn skills(line: &Value) -> Vec<&str> {
 #[test]
 fn a_published_pack_installs_by_name_and_a_dry_run_prints_its_line() {
     let team = Team::new();
-    team.pack.write("skillhost.toml", table("tools", "1.0.0") + "summary = \"Ours.\"\nlicense = \"MIT\"\n");
+    team.pack.write(
+        "skillhost.toml",
+        table("tools", "1.0.0") + "summary = \"Ours.\"\nlicense = \"MIT\"\n",
+    );
     let commit = team.push();
     team.pack.tag("v1.0.0").git(&["push", "origin", "v1.0.0"]);
 
@@ -119,7 +123,10 @@ fn one_repository_holds_several_packs_and_none_includes_installed_skills() {
     let team = Team::new();
     team.world.run(&["add", "starter"]).ok();
     let globs = table("sea", "0.1.0") + "skills = [\"tide-*\"]\nrequires = { tools = \"^1\" }\n";
-    team.pack.write("sea/skillhost.toml", globs).skill("sea/tide-tables", "").skill("sea/draft", "");
+    team.pack
+        .write("sea/skillhost.toml", globs)
+        .skill("sea/tide-tables", "")
+        .skill("sea/draft", "");
     team.push();
 
     team.publish(&["-C", "sea", "--dry-run"]).ok().says("until the registry has tools ^1");

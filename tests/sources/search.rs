@@ -24,12 +24,16 @@ fn each_hit_comes_with_a_command_that_installs_it() {
     forge.file("api/search", answer.to_string());
     let (server, mut world) = (forge.serve(Serving::default()), World::new());
     world.set("SKILLS_API_URL", server.origin());
-    let mirror = format!("[url \"{}/acme\"]\ninsteadOf = https://github.com/acme\n", server.origin());
+    let mirror =
+        format!("[url \"{}/acme\"]\ninsteadOf = https://github.com/acme\n", server.origin());
     world.write(world.home.join(".gitconfig"), world.read(world.home.join(".gitconfig")) + &mirror);
     world.run(&["registry", "add", "acme", &index.url()]).ok();
 
     let results = world.json(&["search", "Tide"]);
-    let expected = ["skillhost add sea --registry acme --skill tide-tables", "skillhost add acme/ocean@tide-pools"];
+    let expected = [
+        "skillhost add sea --registry acme --skill tide-tables",
+        "skillhost add acme/ocean@tide-pools",
+    ];
     assert_eq!(commands(&results), expected);
     assert_eq!(server.take_requests()[0].target, "/api/search?q=Tide&limit=10");
     for command in expected {

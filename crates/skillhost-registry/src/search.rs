@@ -57,10 +57,9 @@ impl Fetcher {
     ) -> SearchResults {
         let places: Vec<_> = registries.iter().map(Some).chain([None]).collect();
         let answers = self.each(&places, |place| match place {
-            Some((name, url)) => (
-                name.as_str(),
-                self.search_registry(query, name, url, registries.len() == 1),
-            ),
+            Some((name, url)) => {
+                (name.as_str(), self.search_registry(query, name, url, registries.len() == 1))
+            }
             None => (SKILLS_SH, self.search_skills_sh(query, limit)),
         });
         let mut results = SearchResults::default();

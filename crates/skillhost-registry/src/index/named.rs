@@ -21,7 +21,10 @@ impl Project {
     pub fn add_registry(&self, name: &str, location: &str) -> Result<String> {
         let normal = normalize_name(name).unwrap_or_else(|| "a-name".to_owned());
         if name != normal {
-            return Err(request(format!("{name:?} cannot name a registry"), format!("call it `{normal}`")));
+            return Err(request(
+                format!("{name:?} cannot name a registry"),
+                format!("call it `{normal}`"),
+            ));
         } else if name == COMMUNITY && !self.places().is_global() {
             let hint = "give it another name, or use `--global` to say where `community` is";
             return Err(request("`community` is a reserved name".into(), hint.into()));
@@ -32,7 +35,8 @@ impl Project {
             Err(error) => return Err(error.into()),
         }
         let url = redact(&url);
-        let is_taken = |(known, at): &(String, String)| known == name && *at != url && at != COMMUNITY;
+        let is_taken =
+            |(known, at): &(String, String)| known == name && *at != url && at != COMMUNITY;
         if let Some((_, other)) = self.registries()?.into_iter().find(is_taken) {
             let problem = format!("the registry `{name}` is already at {}", redact(&other));
             return Err(request(problem, "choose another name, or edit [registries]".into()));

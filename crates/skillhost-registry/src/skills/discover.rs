@@ -99,9 +99,9 @@ pub(crate) fn discover(
     let headers = readable.par_iter().map(|(folder, skill_md)| {
         let naming = Naming::Folder(if folder.path.is_empty() { pack } else { folder.name() });
         match tree.read(skill_md, ("skill-md-bytes", limits.skill_md_bytes)) {
-            Ok(bytes) => {
-                Ok(Header::parse(&bytes, naming, limits).map_err(|problem| SourceError::refused(&tree.url, &skill_md.path, problem.message)))
-            }
+            Ok(bytes) => Ok(Header::parse(&bytes, naming, limits).map_err(|problem| {
+                SourceError::refused(&tree.url, &skill_md.path, problem.message)
+            })),
             Err(error @ SourceError::Limit { .. }) => Ok(Err(error)),
             Err(error) => Err(error),
         }

@@ -100,9 +100,7 @@ impl Fetcher {
     ) -> Result<Vec<Listed>> {
         let within = within.unwrap_or("");
         let skills = self.open(pin, |opened| match opened {
-            Opened::Tree(tree) => {
-                discover(self, tree, within, pack, is_all_wanted)?.warn(self)
-            }
+            Opened::Tree(tree) => discover(self, tree, within, pack, is_all_wanted)?.warn(self),
             Opened::Site(site) => {
                 Ok(site.list().filter(|skill| ["", ".", &skill.path].contains(&within)).collect())
             }

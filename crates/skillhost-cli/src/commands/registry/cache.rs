@@ -24,7 +24,10 @@ impl Args {
         let (ui, fetcher) = (&context.ui, context.workspace()?.fetcher()?);
         if let Some(Action::Clean) = self.action {
             let removed = fetcher.clean_cache()?;
-            ui.status("Removed", format!("{} from {}", HumanBytes(removed.bytes), removed.folder.display()));
+            ui.status(
+                "Removed",
+                format!("{} from {}", HumanBytes(removed.bytes), removed.folder.display()),
+            );
             return ui.result(&removed, || Ok(()));
         }
         let usage = fetcher.cache_usage();

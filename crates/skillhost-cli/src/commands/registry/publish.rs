@@ -34,8 +34,12 @@ impl Args {
         let registry = project.locate_registry(&self.registry)?;
         let published = project.fetcher().publish(project.places().base(), &registry, &options)?;
         let release = &published.release;
-        let what =
-            format!("{} {} ({})", release.name, release.version, count(release.skills.len(), "skill"));
+        let what = format!(
+            "{} {} ({})",
+            release.name,
+            release.version,
+            count(release.skills.len(), "skill")
+        );
         ui.result(&published, || {
             published.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));
             if options.dry_run {

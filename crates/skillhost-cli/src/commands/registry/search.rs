@@ -32,7 +32,8 @@ impl Args {
 fn print(ui: &Ui, hit: &Hit) -> Result {
     let version = hit.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     let installs = hit.installs.map(|n| format!(", {}", count(n as usize, "install")));
-    let from = format!("  {}{version} in {}{}", hit.pack, hit.registry, installs.unwrap_or_default());
+    let from =
+        format!("  {}{version} in {}{}", hit.pack, hit.registry, installs.unwrap_or_default());
     ui.line([bold(&hit.name), dim(from)])?;
     if let Some(description) = &hit.description {
         let mut one_line = Table::default();

@@ -30,9 +30,11 @@ impl Args {
         };
         let (yanked, branch) = (!self.undo, self.branch.as_deref());
         let changed = project.fetcher().yank(&registry, name, version, yanked, branch)?;
-        let result = json!({"name": name, "version": version, "yanked": yanked, "changed": changed});
+        let result =
+            json!({"name": name, "version": version, "yanked": yanked, "changed": changed});
         ui.result(&result, || {
-            let place = branch.map(|branch| format!(" on the branch `{branch}`")).unwrap_or_default();
+            let place =
+                branch.map(|branch| format!(" on the branch `{branch}`")).unwrap_or_default();
             let (verb, remark) = match (changed, yanked) {
                 (true, true) => ("Yanked", ""),
                 (true, false) => ("Restored", ""),
@@ -46,7 +48,8 @@ impl Args {
 }
 
 fn release(text: &str) -> std::result::Result<(String, Version), String> {
-    let (name, version) = text.split_once('@').ok_or("give the version too, as in `tools@1.2.3`")?;
+    let (name, version) =
+        text.split_once('@').ok_or("give the version too, as in `tools@1.2.3`")?;
     let version = version.trim_start_matches('v').parse().map_err(|error| format!("{error}"))?;
     Ok((name.to_owned(), version))
 }

@@ -21,7 +21,9 @@ impl Args {
         let report = if Path::new(&self.registry).is_dir() {
             project.fetcher().clone().relative_to("").check_registry(&self.registry, self.fetch)?
         } else {
-            project.fetcher().check_registry(&project.locate_registry(&self.registry)?, self.fetch)?
+            project
+                .fetcher()
+                .check_registry(&project.locate_registry(&self.registry)?, self.fetch)?
         };
         let errors = report.diagnostics.iter().filter(|found| found.is_error()).count();
         ui.result(&report, || {
