@@ -57,6 +57,7 @@ fn a_new_version_is_seen_at_once_and_offline_the_last_seen_index_serves() {
     index.embed("tone", "1.9.0", &[("warm", "Older.")]).publish();
     let online = registry(&client);
     assert_eq!(versions(&online, "tone"), ["1.9.0", "1.10.0"]);
+    assert_eq!(online.packs().unwrap(), online.releases("tone").unwrap()[1..]);
     assert!(versions(&online, "absent").is_empty());
 
     let release = online.releases("tone").unwrap().remove(0);

@@ -56,6 +56,7 @@ fn a_zip_is_refused_by_its_directory() {
     for name in (0..66_000).map(|n| n.to_string()).chain(["SKILL.md".to_owned()]) {
         crowd.start_file(name, stored).unwrap();
     }
+    crowd.write_all(b"Text.").unwrap();
     let mut crowd = crowd.finish().unwrap().into_inner();
     assert_archive_past("t.zip", &crowd, "skill-files");
     let end = crowd.windows(4).rposition(|bytes| bytes == b"PK\x06\x06").unwrap();

@@ -35,6 +35,8 @@ fn each_hit_comes_with_a_command_that_installs_it() {
         "skillhost add acme/ocean@tide-pools",
     ];
     assert_eq!(commands(&results), expected);
+    let last = &results["hits"][1];
+    assert_eq!((&last["source"], &last["skill"]), (&json!("acme/ocean"), &json!("tide-pools")));
     assert_eq!(server.take_requests()[0].target, "/api/search?q=Tide&limit=10");
     for command in expected {
         world.run(&["search", "tide"]).ok().says(command);

@@ -31,6 +31,10 @@ pub struct Hit {
     pub description: Option<String>,
     /// How often skills.sh has seen it installed.
     pub installs: Option<u64>,
+    /// What `add` takes for it: a pack's name, `owner/repo` or a site's URL.
+    pub source: String,
+    /// The skill to choose from that source, unless the hit is a whole pack.
+    pub skill: Option<String>,
     /// The command that installs it, safe to paste into a shell.
     pub command: String,
 }
@@ -94,8 +98,7 @@ impl Fetcher {
         let words: Vec<_> =
             query.split(|c: char| !c.is_alphanumeric()).filter_map(normalize_name).collect();
         let scored = self.registry(url)?.scan(|releases| {
-            let current = releases.into_iter().filter(|release| !release.yanked);
-            let newest = current.max_by_key(|release| release.version.pre.is_empty());
+            let newest = Release::newest(releases);
             newest.map(|release| hits_in(&release, registry, flag, &words)).unwrap_or_default()
         })?;
         let mut scored: Vec<_> = scored.into_iter().flatten().collect();
@@ -139,10 +142,9 @@ fn hits_in(
     words: &[String],
 ) -> Vec<(usize, Hit)> {
     let pack = &release.name;
-    let mut add = format!("skillhost add {pack}");
-    if !release.version.pre.is_empty() {
-        add += &format!("@{}", release.version);
-    }
+    let is_stable = release.version.pre.is_empty();
+    let source = if is_stable { pack.clone() } else { format!("{pack}@{}", release.version) };
+    let mut add = format!("skillhost add {source}");
     if let Some(registry) = flag {
         add += &format!(" --registry {}", quoted(registry));
     }
@@ -157,6 +159,8 @@ fn hits_in(
                 version: Some(release.version.clone()),
                 description: description.clone(),
                 installs: None,
+                source: source.clone(),
+                skill: is_skill.then(|| name.clone()),
                 command: if is_skill { format!("{add} --skill {name}") } else { add.clone() },
             };
             Some((score, hit))
@@ -181,22 +185,26 @@ fn score(words: &[String], name: &str, pack: &str, description: &str) -> Option<
 fn listed_on_skills_sh(entry: &Value) -> Option<Hit> {
     let name = normalize_name(entry["name"].as_str()?)?;
     let in_id = || Some(entry["id"].as_str()?.rsplit_once('/')?.0);
-    let source = entry["source"].as_str().filter(|source| !source.is_empty()).or_else(in_id)?;
-    let command = match source.matches('/').count() {
-        _ if quoted(source) != source
-            || !source.starts_with(|c: char| c.is_ascii_alphanumeric()) =>
-        {
-            return None;
-        }
-        0 if source.contains('.') => format!("skillhost add https://{source} --skill {name}"),
-        1 if matches!(Source::parse(source), Ok(Source::Git { .. })) => {
-            format!("skillhost add {source}@{name}")
-        }
+    let pack = entry["source"].as_str().filter(|source| !source.is_empty()).or_else(in_id)?;
+    if quoted(pack) != pack || !pack.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let (source, separator) = match pack.matches('/').count() {
+        0 if pack.contains('.') => (format!("https://{pack}"), " --skill "),
+        1 if matches!(Source::parse(pack), Ok(Source::Git { .. })) => (pack.to_owned(), "@"),
         _ => return None,
     };
-    let (registry, pack, installs) =
-        (SKILLS_SH.to_owned(), source.to_owned(), entry["installs"].as_u64());
-    Some(Hit { name, registry, pack, version: None, description: None, installs, command })
+    Some(Hit {
+        registry: SKILLS_SH.to_owned(),
+        pack: pack.to_owned(),
+        version: None,
+        description: None,
+        installs: entry["installs"].as_u64(),
+        command: format!("skillhost add {source}{separator}{name}"),
+        source,
+        skill: Some(name.clone()),
+        name,
+    })
 }
 
 fn quoted(word: &str) -> String {

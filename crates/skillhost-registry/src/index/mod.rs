@@ -131,6 +131,15 @@ impl Registry {
         normalize_name(skill).map_or(Ok(Vec::new()), |skill| self.owners(&skill))
     }
 
+    /// The newest release of each pack that has one that is not yanked, sorted by name.
+    ///
+    /// A pre-release stands for a pack only if it has no other.
+    pub fn packs(&self) -> Result<Vec<Release>> {
+        let mut packs: Vec<_> = self.scan(Release::newest)?.into_iter().flatten().collect();
+        packs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(packs)
+    }
+
     /// The name of every pack and every skill, sorted.
     pub fn names(&self) -> Result<Vec<String>> {
         let names = self.scan(|releases| {

@@ -78,6 +78,12 @@ impl Release {
         self.date_in_version().is_some()
     }
 
+    /// What `add` would choose among a pack's releases, which are given oldest first.
+    pub(crate) fn newest(releases: Vec<Self>) -> Option<Self> {
+        let current = releases.into_iter().filter(|release| !release.yanked);
+        current.max_by_key(|release| release.version.pre.is_empty())
+    }
+
     pub(super) fn date_in_version(&self) -> Option<SystemTime> {
         let Version { major: 0, minor: 0, patch: patch @ 19_700_000_000_000.., .. } = self.version
         else {

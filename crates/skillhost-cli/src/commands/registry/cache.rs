@@ -21,9 +21,13 @@ enum Action {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
-        let (ui, fetcher) = (&context.ui, context.workspace()?.fetcher()?);
+        let (ui, workspace) = (&context.ui, context.workspace()?);
+        let fetcher = workspace.fetcher()?;
         if let Some(Action::Clean) = self.action {
             let removed = fetcher.clean_cache()?;
+            workspace.plugins().clean_cache()?;
+            // Agents' links to plugins' skills lead into the cache.
+            ui.diagnostics(&workspace.link_plugin_skills()?);
             ui.status(
                 "Removed",
                 format!("{} from {}", HumanBytes(removed.bytes), removed.folder.display()),
