@@ -23,6 +23,9 @@ pub enum Event {
     /// A call to a tool was answered with this error.
     #[non_exhaustive]
     Failed { tool: String, message: String },
+    /// The cause of the failure that follows, kept from the model because it may hold a path.
+    #[non_exhaustive]
+    Withheld { message: String },
 }
 
 /// What made a skill active.

@@ -126,8 +126,8 @@ impl ConversationOptions {
         self
     }
 
-    /// Whether every load returns the text and is then forgotten, for a server that cannot know
-    /// what its client still has.
+    /// Whether every load returns the text and is then forgotten, and search is always offered,
+    /// for a server that cannot know what its client still has.
     pub fn stateless(mut self, stateless: bool) -> Self {
         self.stateless = stateless;
         self
@@ -140,9 +140,11 @@ impl ConversationOptions {
     }
 
     /// For a model that has a shell in place of our tools: the prompt tells it to run this
-    /// command, such as `skillhost`, with `show` and `find`.
-    pub fn through_command(mut self, command: impl Into<String>) -> Self {
-        self.style.command = Some(command.into());
+    /// command, such as `["skillhost", "--profile", "support"]`, with `show` and `find`.
+    pub fn through_command(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+        let words: Vec<_> = words.into_iter().map(|word| quoted(word.as_ref())).collect();
+        self.style.command = Some(words.join(" "));
         self
     }
 

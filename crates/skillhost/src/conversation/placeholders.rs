@@ -14,9 +14,7 @@ impl Placeholders<'_> {
     /// The body filled in, or `None` if that takes more than `most` bytes.
     pub(super) fn fill(&self, body: &str, most: usize) -> Option<String> {
         let all = self.arguments.unwrap_or_default().trim();
-        // An apostrophe in a sentence is no reason to refuse it.
-        let words =
-            shlex::split(all).unwrap_or_else(|| all.split_whitespace().map(Into::into).collect());
+        let words = split(all);
         let (mut filled, mut rest, mut is_taken) = (String::new(), body, false);
         while let Some(start) = rest.find(['$', '{']) {
             let (before, from) = rest.split_at(start);
@@ -77,6 +75,14 @@ impl Placeholders<'_> {
         let named = self.names.iter().enumerate().filter(|(_, name)| is_here(name));
         let (position, name) = named.max_by_key(|(_, name)| name.len())?;
         Some((1 + name.len(), Some(words.get(position).map_or("", String::as_str))))
+    }
+}
+
+/// Splits with a shell's quoting, but `#42` is no comment, and a lone apostrophe is no error.
+fn split(arguments: &str) -> Vec<String> {
+    match shlex::split(&arguments.replace('#', "\0")) {
+        Some(words) => words.iter().map(|word| word.replace('\0', "#")).collect(),
+        None => arguments.split_whitespace().map(Into::into).collect(),
     }
 }
 

@@ -101,7 +101,8 @@ impl Index {
 fn fit<'a>(skills: &[&'a Skill], total: usize, style: &Style) -> (Vec<Row<'a>>, usize) {
     let room = |listed: usize| {
         let around = wording::around("", total.saturating_sub(listed), style);
-        style.budget.saturating_sub(around.chars().count())
+        // One is kept for the line break that follows the index.
+        style.budget.saturating_sub(around.chars().count() + 1)
     };
     let (mut rows, mut least, most_room) = (Vec::new(), 0, room(total));
     for skill in skills {

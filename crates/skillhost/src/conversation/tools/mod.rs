@@ -36,9 +36,11 @@ impl Conversation {
             let can_load = !self.index.text().is_empty()
                 || self.is_stateless() && self.catalog.visible().next().is_some();
             let can_read = can_load || self.active.iter().any(|active| active.has_files);
+            // A stateless server's client may cut the index without telling it.
+            let can_search = self.index.is_cut() || self.is_stateless() && can_load;
             tools.extend(can_load.then(|| load::definition(self)));
             tools.extend(can_read.then(|| read::definition(self)));
-            tools.extend(self.index.is_cut().then(|| search::definition(self)));
+            tools.extend(can_search.then(|| search::definition(self)));
         }
         tools.extend(self.options.extensions.iter().flat_map(|extension| extension.tools(self)));
         tools
@@ -76,9 +78,10 @@ impl Conversation {
             }
             Error::InvalidPath(_) => message,
             _ if self.options.style.paths => message,
-            // Any other message may hold a path.
-            Error::Limit { key, .. } => format!("that is past the host's limit on {key}"),
-            _ => "the host could not read that".to_owned(),
+            _ => {
+                self.emit(Event::Withheld { message: error.to_string() });
+                "that failed on the host's side".to_owned()
+            }
         })
     }
 }
