@@ -2,12 +2,14 @@
 
 mod find;
 mod run;
+mod prompt;
 
 use crate::context::Context;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Prompt(prompt::Args),
     Find(find::Args),
     Run(run::Args),
 }
@@ -15,6 +17,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result {
         match self {
+            Self::Prompt(args) => args.run(context),
             Self::Find(args) => args.run(context),
             Self::Run(args) => args.run(context),
         }

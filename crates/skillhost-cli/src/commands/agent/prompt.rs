@@ -1,0 +1,129 @@
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use serde_json::json;
+use skillhost::{Conversation, ConversationOptions, Index, IndexFormat, Routing};
+
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{Ui, count};
+
+/// Print the skills' part of a system prompt: always-on skills whole, and an index of the rest
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The form of the index: a list, or `<available_skills>`
+    #[arg(long, value_enum, default_value_t = Format::Markdown, ignore_case = true)]
+    format: Format,
+    /// The most characters that the index may take
+    #[arg(long, value_name = "CHARACTERS", default_value_t = ConversationOptions::DEFAULT_BUDGET)]
+    budget: usize,
+    /// List only the skills that best fit this task
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    task: Option<String>,
+    /// How many skills to take for the task [default: 5, or 3 with --preload]
+    #[arg(long, value_name = "N", requires = "task")]
+    limit: Option<NonZeroUsize>,
+    /// Give the task's skills whole, in place of listing them
+    #[arg(long, requires = "task")]
+    preload: bool,
+    /// Give this skill whole (repeatable)
+    #[arg(long, value_name = "NAME")]
+    always: Vec<String>,
+    /// Give every skill whole
+    #[arg(long, conflicts_with = "task")]
+    all_always: bool,
+    /// Word it for a model that has the skill tools, in place of a shell
+    #[arg(long)]
+    tools: bool,
+    /// Leave out where skills lie on this machine
+    #[arg(long)]
+    no_paths: bool,
+
+    #[arg(from_global)]
+    profile: Option<String>,
+    #[arg(from_global)]
+    roots: Vec<PathBuf>,
+    #[arg(from_global)]
+    no_home: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Markdown,
+    Xml,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let (catalog, ui) = (context.catalog()?, &context.ui);
+        let mut conversation = Conversation::new(&catalog, self.options())?;
+        ui.diagnostics(catalog.diagnostics());
+        match &self.task {
+            Some(task) if conversation.route(task, self.routing())?.is_empty() => {
+                ui.warn("no skill fits the task");
+            }
+            Some(_) => {}
+            None => warn_if_cut(ui, conversation.index()),
+        }
+        let prompt = conversation.system_prompt("");
+        let result = json!({
+            "prompt": prompt,
+            "tools": conversation.tools(),
+            "budget": self.budget,
+            "left_out": conversation.index().left_out(),
+            "skills": conversation.costs(),
+        });
+        ui.result(&result, || {
+            if !prompt.is_empty() {
+                return ui.text(&prompt);
+            }
+            ui.hint("no skill is visible to a model; `skillhost doctor` says why");
+            Ok(())
+        })
+    }
+
+    fn options(&self) -> ConversationOptions {
+        let mut options = ConversationOptions::new()
+            .always(&self.always)
+            .budget(self.budget)
+            .paths(!self.no_paths)
+            .format(match self.format {
+                Format::Markdown => IndexFormat::Markdown,
+                Format::Xml => IndexFormat::Xml,
+            });
+        if self.all_always {
+            options = options.all_always();
+        }
+        if self.tools { options } else { options.through_command(self.command()) }
+    }
+
+    /// What the model must type to see the catalog that this prompt describes.
+    fn command(&self) -> Vec<String> {
+        let mut words = vec!["skillhost".to_owned()];
+        words.extend(self.profile.iter().flat_map(|name| ["--profile".into(), name.clone()]));
+        for root in &self.roots {
+            words.extend(["--root".into(), root.display().to_string()]);
+        }
+        words.extend(self.no_home.then(|| "--no-home".into()));
+        words
+    }
+
+    fn routing(&self) -> Routing {
+        let limit = self.limit.map(NonZeroUsize::get);
+        match self.preload {
+            true => Routing::Preload(limit.unwrap_or(3)),
+            false => Routing::Index(limit.unwrap_or(5)),
+        }
+    }
+}
+
+fn warn_if_cut(ui: &Ui, index: &Index) {
+    let shortened = index.entries().iter().filter(|entry| entry.is_shortened).count();
+    let cuts = [(shortened, "description", "shortened"), (index.left_out(), "skill", "left out")];
+    let cuts = cuts.iter().filter(|(number, ..)| *number > 0);
+    let cuts: Vec<_> = cuts.map(|(number, noun, cut)| format!("{} {cut}", count(*number, noun))).collect();
+    if !cuts.is_empty() {
+        ui.warn(format!("to fit {} characters: {}", index.budget(), cuts.join(", ")));
+        ui.hint("raise `--budget`, or narrow the index with `--task` or `--profile`");
+    }
+}
