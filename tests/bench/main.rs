@@ -3,6 +3,7 @@
 //! Every figure is a ratio within one run, or a size. The result is a Markdown table.
 
 mod catalog;
+mod conversation;
 mod floor;
 mod measure;
 mod peers;
@@ -25,6 +26,7 @@ const AREAS: &[Area] = &[
     ("catalog", catalog::run),
     ("sources", sources::run),
     ("plugins", plugins::run),
+    ("conversation", conversation::run),
     ("search", search::run),
     ("search-scale", search::run_at_scale),
 ];

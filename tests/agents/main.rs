@@ -1,0 +1,16 @@
+//! Conversations, adapters, the live catalog, `prompt` and the examples.
+
+mod activation;
+mod adapters;
+mod examples;
+mod files;
+mod framing;
+mod gate;
+mod index;
+mod live;
+mod loading;
+mod prompt;
+mod routing;
+mod saving;
+mod support;
+mod tenants;
