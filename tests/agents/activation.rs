@@ -95,6 +95,20 @@ fn the_program_gets_raw_text_and_the_folders_of_active_skills() {
 }
 
 #[test]
+fn a_folder_that_holds_other_skills_is_not_handed_out() {
+    let world = World::new();
+    world.skill("top", "At the top of its root.", "");
+    let folders = || {
+        let pool = world.workspace().catalog().root(world.path("top"));
+        let pool = pool.profile(Profile::new().only(["top"])).build().unwrap();
+        chat(&pool.extend().build().unwrap(), options().all_always()).folders().unwrap()
+    };
+    assert_eq!(folders(), [world.path("top")]);
+    world.skill("top/hidden", "Not for this profile.", "");
+    assert!(folders().is_empty());
+}
+
+#[test]
 fn after_a_compaction_it_gives_back_what_was_only_in_the_chat() {
     let mut chat = chat(&shop(), options().always(["tone"]));
     assert_eq!(chat.active_text(), "");

@@ -132,8 +132,18 @@ impl Conversation {
     }
 
     /// The folders of the active skills, which your own file tools should let the model read.
+    ///
+    /// A folder that holds other skills too is left out, since it would be a way past the gate.
     pub fn folders(&self) -> Result<Vec<PathBuf>, Error> {
-        self.active().filter_map(|skill| skill.folder().transpose()).collect()
+        let folders = self.active().filter_map(|skill| skill.folder().transpose());
+        let mut folders = folders.collect::<Result<Vec<_>, _>>()?;
+        folders.retain(|folder| {
+            let all = lineage(&self.catalog).flat_map(Catalog::all).filter_map(Skill::path);
+            let mut inside = all.filter(|path| path.starts_with(folder));
+            let first = inside.next();
+            inside.all(|path| Some(path) == first)
+        });
+        Ok(folders)
     }
 
     /// The catalog that it draws on.
@@ -189,6 +199,11 @@ impl Conversation {
     fn emit(&self, event: Event) {
         self.options.observers.iter().for_each(|observer| observer(&event));
     }
+}
+
+/// A catalog, then the pool that it extends, and so on.
+fn lineage(catalog: &Catalog) -> impl Iterator<Item = &Catalog> {
+    std::iter::successors(Some(catalog), |catalog| catalog.0.pool.as_ref())
 }
 
 fn always_on(catalog: &Catalog, options: &ConversationOptions) -> Result<Vec<Active>, Error> {

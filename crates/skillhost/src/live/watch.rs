@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Shared;
 use super::plan::{Effect, Plan};
@@ -59,10 +59,18 @@ fn follow(shared: &Shared, sender: &Sender<Signal>, signals: &Receiver<Signal>) 
             if effect.is_some() || watcher.is_err() {
                 shared.rebuild_unattended(effect.is_some());
             }
-            if effect == Some(Effect::Rewatch) {
+            if effect == Some(Effect::Rewatch) || watcher.as_ref().is_err_and(may_pass) {
                 break;
             }
         }
+    }
+}
+
+/// A folder that went while it was being watched is worth another try; the system's limit is not.
+fn may_pass(error: &notify::Error) -> bool {
+    match &error.kind {
+        ErrorKind::Io(error) => error.kind() == io::ErrorKind::NotFound,
+        kind => matches!(kind, ErrorKind::PathNotFound),
     }
 }
 

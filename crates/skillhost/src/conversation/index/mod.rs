@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub(crate) use cache::IndexCache;
 use wording::Row;
 
+use super::lineage;
 use super::options::Style;
 use crate::{Catalog, Skill};
 
@@ -126,7 +127,6 @@ fn fit<'a>(skills: &[&'a Skill], total: usize, style: &Style) -> (Vec<Row<'a>>, 
 
 /// How many pools a skill was handed down through.
 fn pool_depth(catalog: &Catalog, skill: &Skill) -> usize {
-    let pools = std::iter::successors(catalog.0.pool.as_ref(), |pool| pool.0.pool.as_ref());
-    let theirs = pools.map_while(|pool| pool.usable(skill.name()));
+    let theirs = lineage(catalog).skip(1).map_while(|pool| pool.usable(skill.name()));
     theirs.take_while(|theirs| Arc::ptr_eq(theirs.descriptor(), skill.descriptor())).count()
 }
