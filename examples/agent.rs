@@ -38,7 +38,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         messages[0] = json!({"role": "system", "content": chat.system_prompt("Be helpful.")});
         let request = client.post(format!("{}/chat/completions", base_url.trim_end_matches('/')));
         let body = json!({"model": model, "messages": messages, "tools": tools});
-        let reply: Value = request.bearer_auth(&key).json(&body).send()?.error_for_status()?.json()?;
+        let reply: Value =
+            request.bearer_auth(&key).json(&body).send()?.error_for_status()?.json()?;
 
         let turn = chat.answer(ADAPTER, &reply, run_own_tool);
         if turn.is_final {

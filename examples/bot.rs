@@ -104,7 +104,12 @@ async fn post_message(
 }
 
 impl Bot {
-    async fn answer(&self, catalog: &Catalog, chat: &mut Chat, message: String) -> Result<String, Failure> {
+    async fn answer(
+        &self,
+        catalog: &Catalog,
+        chat: &mut Chat,
+        message: String,
+    ) -> Result<String, Failure> {
         let options = ConversationOptions::new().paths(false);
         let mut conversation = match &chat.skills {
             Some(saved) => Conversation::restore(catalog, options, saved)?.0,

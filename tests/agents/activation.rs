@@ -60,7 +60,8 @@ fn arguments_are_filled_in_by_claude_codes_rules() {
         ("$99999999999999999999 $ é{", "", "$99999999999999999999 $ é{"),
     ];
     for (body, arguments, expected) in cases {
-        let text = format!("---\nname: s\ndescription: D.\narguments: issue base-branch\n---\n{body}");
+        let text =
+            format!("---\nname: s\ndescription: D.\narguments: issue base-branch\n---\n{body}");
         let mut chat = chat(&catalog([InlineSkill::from_markdown(text)]), options());
         let filled = chat.invoke("s", arguments).unwrap();
         assert_has(&filled, &format!("D.\n\n{expected}\n</skill_content>"));

@@ -19,7 +19,8 @@ fn fixture(name: &str) -> Value {
 }
 
 fn weather() -> ToolDefinition {
-    let schema = json!({"type": "object", "properties": {"city": {"type": "string", "minLength": 1}}});
+    let schema =
+        json!({"type": "object", "properties": {"city": {"type": "string", "minLength": 1}}});
     ToolDefinition::new("weather", "Today's weather.", schema)
 }
 
@@ -30,7 +31,10 @@ fn tools_and_results_are_those_of_the_fixtures() {
         let (expected, mut chat) = (fixture(name), chat(&shop(), options()));
         let tools = adapter.tools(&[chat.tools(), vec![weather()]].concat());
         let turn = chat.answer(adapter, &expected["reply"], |call| {
-            assert_eq!((call.name.as_str(), &call.arguments), ("weather", &json!({"city": "Oslo"})));
+            assert_eq!(
+                (call.name.as_str(), &call.arguments),
+                ("weather", &json!({"city": "Oslo"}))
+            );
             ToolOutcome::ok("Rain.")
         });
         assert_eq!(json!(tools), expected["tools"], "{name}");

@@ -125,7 +125,9 @@ fn the_bot_keeps_tenants_and_chats_apart() {
     let put = |tenant: &str, text: &'static str| {
         client.put(format!("{url}/{tenant}/skills/refunds")).body(text).send().unwrap().status()
     };
-    let ask = |chat: &str| client.post(format!("{url}/{chat}")).body("Hi").send().unwrap().text().unwrap();
+    let ask = |chat: &str| {
+        client.post(format!("{url}/{chat}")).body("Hi").send().unwrap().text().unwrap()
+    };
     assert_eq!([put("acme", "Always."), put("zenith", "Never."), put("acme", "")], [204, 204, 400]);
     assert_has(&ask("acme/chats/1"), "Always.");
     assert_has(&ask("zenith/chats/1"), "Never.");

@@ -12,9 +12,11 @@ fn with_files(files: &[(&str, &[u8])], page_size: usize) -> Conversation {
 
 #[test]
 fn a_reference_is_found_by_path_or_by_its_bare_name() {
-    let files: [(_, &[u8]); 2] = [("references/Auth.md", b"Use a token."), ("scripts/auth.sh", b"")];
+    let files: [(_, &[u8]); 2] =
+        [("references/Auth.md", b"Use a token."), ("scripts/auth.sh", b"")];
     let mut chat = with_files(&files, 100);
-    for path in ["references/Auth.md", "./references/Auth.md", "Auth.md", "auth", "references/auth"] {
+    for path in ["references/Auth.md", "./references/Auth.md", "Auth.md", "auth", "references/auth"]
+    {
         let expected =
             "<skill_file name=\"api\" path=\"references/Auth.md\">\nUse a token.\n</skill_file>";
         assert_eq!(read(&mut chat, "api", path).text, expected, "{path}");
@@ -36,7 +38,9 @@ fn the_pages_of_a_long_file_add_up_to_it() {
     let mut page = |page: usize| {
         call(&mut chat, "read_skill_file", json!({"name": "api", "path": "long.md", "page": page}))
     };
-    assert!(page(1).text.ends_with("строка\n</skill_file>\nPage 1 of 9. For more, ask for page 2."));
+    assert!(
+        page(1).text.ends_with("строка\n</skill_file>\nPage 1 of 9. For more, ask for page 2.")
+    );
     let inner = |text: &str| {
         text.split_once(">\n").unwrap().1.split_once("</skill_file>").unwrap().0.replace('\n', "")
     };
@@ -86,8 +90,10 @@ fn no_path_leads_out_of_the_skill() {
     world.link(".agents/skills/api/references/out.md", &outside);
     world.link(".agents/skills/api/up", &world.work);
     let mut chat = chat(&world.workspace().catalog().build().unwrap(), options());
-    let paths = ["..", "../other/SKILL.md", "references/out.md", "out", "up/private.md", "up", "a\0"];
-    for path in paths.into_iter().chain([outside.to_str().unwrap(), "/", "", "..\\other\\SKILL.md"]) {
+    let paths =
+        ["..", "../other/SKILL.md", "references/out.md", "out", "up/private.md", "up", "a\0"];
+    for path in paths.into_iter().chain([outside.to_str().unwrap(), "/", "", "..\\other\\SKILL.md"])
+    {
         let outcome = read(&mut chat, "api", path);
         assert!(outcome.is_error, "{path}: {}", outcome.text);
         assert_lacks(&outcome.text, "not for the model");

@@ -63,7 +63,8 @@ fn other_markup_is_left_as_written() {
 fn invisible_characters_are_spelled_out() {
     let text = "a\u{1B}[2J\u{E0041}\u{202E}b";
     let mut chat = chat(&catalog([InlineSkill::new("sly", text, text).file("f", text)]), options());
-    let texts = [chat.system_prompt(""), load(&mut chat, "sly").text, read(&mut chat, "sly", "f").text];
+    let texts =
+        [chat.system_prompt(""), load(&mut chat, "sly").text, read(&mut chat, "sly", "f").text];
     for text in texts {
         assert_has(&text, r"a\u{1b}[2J\u{e0041}\u{202e}b");
     }

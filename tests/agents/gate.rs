@@ -41,10 +41,22 @@ use Gate::*;
 
 fn gate() -> impl Strategy<Value = Gate> {
     let closed = vec![
-        Manual, CodexManual, Disabled, DisabledByUser, HiddenByProfile, NotInOnly, HiddenInCode,
-        HiddenByTenant, NeedsProgram, NeedsVariable, NeedsSystem,
+        Manual,
+        CodexManual,
+        Disabled,
+        DisabledByUser,
+        HiddenByProfile,
+        NotInOnly,
+        HiddenInCode,
+        HiddenByTenant,
+        NeedsProgram,
+        NeedsVariable,
+        NeedsSystem,
     ];
-    prop_oneof![prop::sample::select(vec![Open, Shadowing, Unshadowed]), prop::sample::select(closed)]
+    prop_oneof![
+        prop::sample::select(vec![Open, Shadowing, Unshadowed]),
+        prop::sample::select(closed)
+    ]
 }
 
 fn is_open(gate: Gate) -> bool {
@@ -61,7 +73,8 @@ fn write(world: &World, root: &str, name: &str, gate: Gate, mark: &str) {
     };
     let folder = format!("{root}/skills/{name}");
     let description = format!("The {mark} {name} guide. {}", "Sea water. ".repeat(12));
-    let text = format!("---\nname: {name}\ndescription: {description}\n{keys}\n---\n{mark} {name} body");
+    let text =
+        format!("---\nname: {name}\ndescription: {description}\n{keys}\n---\n{mark} {name} body");
     world.write(format!("{folder}/SKILL.md"), text);
     world.write(format!("{folder}/references/notes.md"), format!("{mark} {name} notes"));
     if gate == CodexManual {
@@ -92,7 +105,10 @@ fn gated(world: &World, gates: &[Gate], is_plugin_exposed: bool) -> Catalog {
         Vec::from_iter(is_plugin_exposed.then_some(PLUGIN_SKILL)),
     );
     world.write("skillhost.toml", manifest);
-    world.write(world.user().places().manifest(), format!("skills.disabled = {:?}", with(DisabledByUser)));
+    world.write(
+        world.user().places().manifest(),
+        format!("skills.disabled = {:?}", with(DisabledByUser)),
+    );
     let pool = world.workspace().catalog().profile(Profile::new().hide(with(HiddenInCode)));
     let tenant = pool.build().unwrap().extend().profile(Profile::new().hide(with(HiddenByTenant)));
     tenant.build().unwrap()
@@ -107,7 +123,11 @@ fn holding<'a>(world: &World, names: impl Iterator<Item = &'a str>, has_plugin: 
 }
 
 /// All that a model is told, whatever it tries.
-fn transcript(catalog: &Catalog, options: &ConversationOptions, earlier: &Conversation) -> Vec<String> {
+fn transcript(
+    catalog: &Catalog,
+    options: &ConversationOptions,
+    earlier: &Conversation,
+) -> Vec<String> {
     let mut told = Vec::new();
     let restored = Conversation::restore(catalog, options.clone(), &earlier.save()).unwrap().0;
     let mut chats = vec![chat(catalog, options.clone()), restored];

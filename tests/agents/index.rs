@@ -79,7 +79,8 @@ fn the_same_skills_in_another_order_give_the_same_bytes() {
     let skills: Vec<_> = many(300).collect();
     let (forward, backward) = (catalog(skills.clone()), catalog(skills.into_iter().rev()));
     for (format, budget) in FORMATS.into_iter().flat_map(|f| [(f, 5_000), (f, 500_000)]) {
-        let [a, b] = [&forward, &backward].map(|c| chat(c, options().format(format).budget(budget)));
+        let [a, b] =
+            [&forward, &backward].map(|c| chat(c, options().format(format).budget(budget)));
         assert_eq!((a.system_prompt(""), a.tools()), (b.system_prompt(""), b.tools()));
     }
 }

@@ -25,8 +25,15 @@ impl Watched {
     #[track_caller]
     fn shows(&self, descriptions: &[&str]) {
         let deadline = Instant::now() + PATIENCE;
-        while !self.live.current().visible().map(|s| s.description()).eq(descriptions.iter().copied()) {
-            let update = self.updates.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+        while !self
+            .live
+            .current()
+            .visible()
+            .map(|s| s.description())
+            .eq(descriptions.iter().copied())
+        {
+            let update =
+                self.updates.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             assert!(update.is_ok(), "still {:?}, not {descriptions:?}", self.live.current());
         }
     }
@@ -84,7 +91,8 @@ fn a_broken_manifest_is_reported_and_keeps_the_gate_as_it_was() {
     world.skill(".agents/skills/a", "A.", "");
     world.write("skillhost.toml", "skills.disabled = ['a']");
     let watched = Watched::new(world.workspace().catalog());
-    fs::rename(world.write("draft", "skills.disabeld = ['a']"), world.path("skillhost.toml")).unwrap();
+    fs::rename(world.write("draft", "skills.disabeld = ['a']"), world.path("skillhost.toml"))
+        .unwrap();
     watched.announces(|update| matches!(update, Update::Failed(_)));
     assert_has(&watched.live.failure().unwrap().to_string(), "disabeld");
     assert_eq!(watched.live.current().visible().count(), 0);

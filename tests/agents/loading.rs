@@ -140,7 +140,10 @@ fn renamed_tools_are_named_so_everywhere_and_free_the_old_names() {
 fn a_tool_name_that_a_provider_would_refuse_is_an_error() {
     for name in ["", "load skill", "9lives", "read_skill_file", &"x".repeat(65)] {
         let options = options().tool_names(ToolNames::default().load(name));
-        assert!(matches!(Conversation::new(&shop(), options), Err(Error::ToolName { .. })), "{name}");
+        assert!(
+            matches!(Conversation::new(&shop(), options), Err(Error::ToolName { .. })),
+            "{name}"
+        );
     }
 }
 

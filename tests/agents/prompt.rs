@@ -10,7 +10,10 @@ fn harbour() -> World {
     world.skill(".agents/skills/tides", "Looks up tide tables.", "Use the almanac.");
     world.skill(".agents/skills/mooring", "Books a berth.", "Call ahead.");
     world.skill(".agents/skills/tone", "How we write.", "Be warm.");
-    world.write(".agents/skills/scuttle/SKILL.md", "---\ndisable-model-invocation: true\n---\nSink.");
+    world.write(
+        ".agents/skills/scuttle/SKILL.md",
+        "---\ndisable-model-invocation: true\n---\nSink.",
+    );
     world.write("skillhost.toml", "[profiles.desk]\nalways = ['tone']\nhide = ['mooring']\n");
     world
 }
@@ -30,7 +33,8 @@ fn a_profile_gives_its_always_on_skills_whole_and_is_named_in_the_command() {
 
 #[test]
 fn two_checkouts_give_the_same_bytes() {
-    let [a, b] = [harbour(), harbour()].map(|w| w.run(&["prompt", "--profile", "desk"]).ok().stdout);
+    let [a, b] =
+        [harbour(), harbour()].map(|w| w.run(&["prompt", "--profile", "desk"]).ok().stdout);
     assert_eq!(a, b);
 }
 
@@ -88,6 +92,9 @@ fn json_has_the_prompt_the_tools_and_the_costs() {
     let library = chat(&world.workspace().catalog().build().unwrap(), options().always(["tone"]));
     assert_eq!(result["prompt"], library.system_prompt(""));
     assert_eq!(result["tools"][0]["name"], "load_skill");
-    assert_eq!(result["skills"][1], json!({"name": "mooring", "placement": "listed", "characters": 26}));
+    assert_eq!(
+        result["skills"][1],
+        json!({"name": "mooring", "placement": "listed", "characters": 26})
+    );
     world.run(&["prompt", "--all-always"]).ok().says("almanac").says("ahead").never_says("Sink");
 }

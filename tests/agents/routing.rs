@@ -45,5 +45,8 @@ fn a_skill_that_is_already_active_takes_no_place() {
 fn a_task_that_nothing_fits_still_leaves_a_way_to_search() {
     let mut chat = chat(&library(), options());
     assert!(chat.route("zzz", Routing::Index(5)).unwrap().is_empty());
-    assert_has(&chat.system_prompt(""), "52 skills are not listed. To find one, call `search_skills`");
+    assert_has(
+        &chat.system_prompt(""),
+        "52 skills are not listed. To find one, call `search_skills`",
+    );
 }

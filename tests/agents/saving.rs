@@ -31,7 +31,8 @@ fn a_restored_conversation_goes_on_where_it_was() {
 #[test]
 fn version_1_is_read_and_still_written() {
     let saved: SavedConversation = serde_json::from_str(VERSION_1).unwrap();
-    let (chat, changes) = Conversation::restore(&shop(), options().always(["tone"]), &saved).unwrap();
+    let (chat, changes) =
+        Conversation::restore(&shop(), options().always(["tone"]), &saved).unwrap();
     assert_eq!(changes, Changes::default());
     assert_eq!(names(chat.active()), ["tone", "refunds", "deploy"]);
     assert_has(&chat.system_prompt(""), "Ship v2.");

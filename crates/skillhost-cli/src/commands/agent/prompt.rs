@@ -121,7 +121,8 @@ fn warn_if_cut(ui: &Ui, index: &Index) {
     let shortened = index.entries().iter().filter(|entry| entry.is_shortened).count();
     let cuts = [(shortened, "description", "shortened"), (index.left_out(), "skill", "left out")];
     let cuts = cuts.iter().filter(|(number, ..)| *number > 0);
-    let cuts: Vec<_> = cuts.map(|(number, noun, cut)| format!("{} {cut}", count(*number, noun))).collect();
+    let cuts: Vec<_> =
+        cuts.map(|(number, noun, cut)| format!("{} {cut}", count(*number, noun))).collect();
     if !cuts.is_empty() {
         ui.warn(format!("to fit {} characters: {}", index.budget(), cuts.join(", ")));
         ui.hint("raise `--budget`, or narrow the index with `--task` or `--profile`");
