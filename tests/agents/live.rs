@@ -113,6 +113,17 @@ fn an_install_is_picked_up() {
     watched.shows(&[]);
 }
 
+#[test]
+fn enabling_a_plugin_is_picked_up() {
+    let world = World::new();
+    let watched = Watched::new(world.workspace().catalog());
+    assert_eq!(watched.live.current().visible().count(), 0);
+    world.run(&["plugin", "enable", "guide"]).ok();
+    watched.announces(|update| {
+        matches!(update, Update::Skills(now) if now.get_visible("using-skillhost").is_ok())
+    });
+}
+
 #[cfg(unix)]
 #[test]
 fn links_are_followed_and_may_be_moved() {

@@ -1,8 +1,8 @@
 //! Giving skills to an agent.
 
 mod find;
-mod run;
 mod prompt;
+mod run;
 
 use crate::context::Context;
 use crate::failure::Result;
