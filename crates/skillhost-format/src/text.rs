@@ -16,7 +16,9 @@ pub struct NotText {
 /// Reads UTF-8, or the encoding that a byte-order mark names. The mark is dropped.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let bad = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { text.find('\0') };
+    // As for git, a NUL near the start marks a binary file. Further down, real skills have strays.
+    let early_nul = || text.bytes().take(4096).position(|byte| byte == 0);
+    let bad = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { early_nul() };
     match bad {
         Some(offset) => Err(NotText { line: line_at(&text, offset) }),
         None => Ok(text),
