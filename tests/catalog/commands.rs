@@ -90,6 +90,16 @@ fn doctor_says_why_the_list_is_empty() {
 }
 
 #[test]
+fn a_new_skill_passes_the_strict_check_and_replaces_nothing() {
+    let world = World::new();
+    world.run(&["new", "Refund Policy", "--description", "Use when: asked."]).ok();
+    world.run(&["new", "tone"]).ok().says(".agents/skills/tone/SKILL.md");
+    world.run(&["check", "--strict"]).ok().says("2 skills checked: 0 errors, 0 warnings");
+    world.run(&["new", "refund-policy"]).fails().says("refund-policy");
+    assert_eq!(world.json(&["show", "refund-policy"])["description"], "Use when: asked.");
+}
+
+#[test]
 fn quiet_keeps_the_result_and_drops_the_warnings() {
     let world = World::new();
     world.write(".agents/skills/a/SKILL.md", "---\ndescription: Use when: asked\n---\n");

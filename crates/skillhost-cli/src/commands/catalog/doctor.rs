@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use skillhost::sandbox::Status;
 use skillhost::{Catalog, Diagnostic, Root};
 
 use super::list::census;
@@ -18,6 +19,7 @@ struct Report<'a> {
     manifest: Option<String>,
     config: Option<String>,
     cache: Option<String>,
+    sandbox: Status,
     roots: Vec<&'a Root>,
     skills: usize,
     /// How many skills are hidden for each reason.
@@ -38,6 +40,7 @@ impl Args {
             manifest: manifest.exists().then(|| manifest.display().to_string()),
             config: user.map(|user| user.places().manifest().display().to_string()),
             cache: user.map(|user| user.cache.display().to_string()),
+            sandbox: workspace.sandbox()?.status(),
             roots: catalog.roots().collect(),
             skills: catalog.skills().count(),
             hidden,
@@ -55,7 +58,9 @@ impl Report<'_> {
         places.row([bold("manifest"), or_none(&self.manifest)]);
         places.row([bold("your config"), or_none(&self.config)]);
         places.row([bold("cache"), or_none(&self.cache)]);
+        places.row([bold("sandbox"), plain(&self.sandbox)]);
         ui.table(&places)?;
+        self.sandbox.remedy.iter().for_each(|remedy| ui.hint(remedy));
         ui.line([])?;
 
         let mut roots = Table::new(["ORIGIN", "FOUND", "ROOT"]);

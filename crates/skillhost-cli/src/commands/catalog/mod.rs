@@ -3,6 +3,7 @@
 mod check;
 mod doctor;
 pub(super) mod list;
+mod new;
 mod show;
 mod why;
 
@@ -15,6 +16,7 @@ pub(crate) enum Command {
     Show(show::Args),
     Why(why::Args),
     Doctor(doctor::Args),
+    New(new::Args),
     Check(check::Args),
 }
 
@@ -25,6 +27,7 @@ impl Command {
             Self::Show(args) => args.run(context),
             Self::Why(args) => args.run(context),
             Self::Doctor(args) => args.run(context),
+            Self::New(args) => args.run(context),
             Self::Check(args) => args.run(context),
         }
     }
