@@ -70,7 +70,8 @@ fn latin_1_is_named_as_the_cause() {
 fn a_stray_nul_is_text_but_utf_16_with_no_mark_is_not() {
     let world = World::new();
     world.skill(".agents/skills/stray", "d", &format!("{}a\0b", "Line.\n".repeat(1000)));
-    let unmarked: Vec<_> = "---\nname: wide\n---\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let unmarked: Vec<_> =
+        "---\nname: wide\n---\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     world.write(".agents/skills/wide/SKILL.md", unmarked);
     world.run(&["list"]).ok().says("wide/SKILL.md:1: not valid UTF-8");
     world.run(&["show", "stray"]).ok().says("a\\u{0}b");

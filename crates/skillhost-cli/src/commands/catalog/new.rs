@@ -17,7 +17,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
-        let skill = self.description.iter().fold(NewSkill::named(&self.name), NewSkill::description);
+        let skill =
+            self.description.iter().fold(NewSkill::named(&self.name), NewSkill::description);
         let path = context.workspace()?.create_skill(&skill)?;
         context.ui.result(&json!({ "path": path.to_string_lossy() }), || {
             context.ui.line([green("Created "), plain(short_path(&path))])?;
