@@ -29,12 +29,14 @@ use tokio::task::block_in_place;
 const ADAPTER: Adapter = Adapter::OpenAiChat;
 const MOST_STEPS: usize = 10;
 
+/// A tenant, and its name for the chat.
+type ChatId = (String, String);
 type Failure = Box<dyn Error + Send + Sync>;
 
 struct Bot {
     pool: Catalog,
     tenants: Mutex<HashMap<String, Tenant>>,
-    chats: Mutex<HashMap<(String, String), Arc<Mutex<Chat>>>>,
+    chats: Mutex<HashMap<ChatId, Arc<Mutex<Chat>>>>,
     client: reqwest::Client,
     url: String,
     model: String,
@@ -58,6 +60,7 @@ async fn main() -> Result<(), Failure> {
     let folder = env::args().nth(1).ok_or("give the folder of shared skills as an argument")?;
     let address = env::args().nth(2).unwrap_or("127.0.0.1:3000".into());
     let base_url = env::var("OPENAI_BASE_URL").or(Err("set OPENAI_BASE_URL"))?;
+    #[allow(deprecated, reason = "ring is the provider that builds without cmake")]
     rustls::crypto::ring::default_provider().install_default().ok();
     let bot = Bot {
         pool: Catalog::builder().folder_recursive(folder).confine_links(true).build()?,
