@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let base_url = env::var("OPENAI_BASE_URL").or(Err("set OPENAI_BASE_URL"))?;
     let model = env::var("OPENAI_MODEL").or(Err("set OPENAI_MODEL"))?;
     let key = env::var("OPENAI_API_KEY").unwrap_or_default();
-    #[allow(deprecated, reason = "ring is the provider that builds without cmake")]
+    #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     rustls::crypto::ring::default_provider().install_default().ok();
     let client = reqwest::blocking::Client::builder().timeout(None).build()?;
 

@@ -60,7 +60,7 @@ async fn main() -> Result<(), Failure> {
     let folder = env::args().nth(1).ok_or("give the folder of shared skills as an argument")?;
     let address = env::args().nth(2).unwrap_or("127.0.0.1:3000".into());
     let base_url = env::var("OPENAI_BASE_URL").or(Err("set OPENAI_BASE_URL"))?;
-    #[allow(deprecated, reason = "ring is the provider that builds without cmake")]
+    #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     rustls::crypto::ring::default_provider().install_default().ok();
     let bot = Bot {
         pool: Catalog::builder().folder_recursive(folder).confine_links(true).build()?,

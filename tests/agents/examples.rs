@@ -120,7 +120,7 @@ fn the_bot_keeps_tenants_and_chats_apart() {
     let mut server = Server(bot.spawn().unwrap());
     let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
 
-    #[allow(deprecated, reason = "ring is the provider that builds without cmake")]
+    #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     rustls::crypto::ring::default_provider().install_default().ok();
     let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
     let put = |tenant: &str, text: &'static str| {
