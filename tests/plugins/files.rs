@@ -44,7 +44,7 @@ fn an_exposed_skill_is_a_read_only_folder_whose_scripts_run() {
 fn agents_get_links_that_stay_the_plugins_and_out_of_git() {
     let lab = Lab::new();
     lab.write("skillhost.toml", WITH_AGENTS);
-    lab.enable(&pair());
+    lab.ok(&format!("plugin install --dev {}", pair().write(lab.scratch("pair.so")).display()));
     assert_has(&lab.read(".claude/skills/alpha/SKILL.md"), &["Alpha's text."]);
     assert_has(&lab.read(".agents/skills/beta/SKILL.md"), &["Beta's text."]);
 

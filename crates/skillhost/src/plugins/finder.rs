@@ -61,8 +61,12 @@ impl<'a> Finder<'a> {
         }
 
         let files = self.files(diagnostics);
-        let examined: Vec<_> =
-            files.par_iter().map(|(location, path)| self.examine(path, *location)).collect();
+        let examine = |(location, path): &(_, PathBuf)| self.examine(path, *location);
+        // Starting the threads costs more than a few files do.
+        let examined: Vec<_> = match files.len() {
+            0..16 => files.iter().map(examine).collect(),
+            _ => files.par_iter().map(examine).collect(),
+        };
         for ((_, path), examined) in files.iter().zip(examined) {
             let problems = match examined {
                 Ok((plugin, problems)) if problems.is_empty() => {
