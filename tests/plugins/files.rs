@@ -112,6 +112,9 @@ fn sync_mends_links_after_the_cache_is_emptied() {
     lab.write("skillhost.toml", WITH_AGENTS);
     lab.enable(&pair());
     lab.ok("cache clean");
+    assert!(lab.path(".claude/skills/alpha").exists());
+
+    lab.other_workspace().ok("cache clean");
     assert_eq!((lab.cached_skills().len(), lab.diagnostics()), (0, String::new()));
     lab.ok("sync");
     assert_has(&lab.read(".claude/skills/alpha/SKILL.md"), &["Alpha's text."]);
@@ -162,4 +165,16 @@ fn a_faulty_plugin_does_not_keep_the_others_from_being_linked() {
     lab.place(&pair());
     assert_has(&lab.ok("plugin enable pair"), &["plugin `bad`", "garbage"]);
     assert!(lab.path(".claude/skills/alpha").exists());
+}
+
+#[test]
+fn a_link_gives_way_to_an_installed_skill_and_comes_back() {
+    let lab = Lab::new();
+    lab.write("skillhost.toml", WITH_AGENTS);
+    lab.enable(&pair());
+    lab.skill("ours/alpha", "The team's own.", "The team's text.");
+    lab.ok("add ./ours");
+    assert_has(&lab.read(".claude/skills/alpha/SKILL.md"), &["The team's text."]);
+    lab.ok("remove alpha");
+    assert_has(&lab.read(".claude/skills/alpha/SKILL.md"), &["Alpha's text."]);
 }
