@@ -1,8 +1,10 @@
 //! What a command cannot do to the workspace that is its working folder.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
+use serde_json::json;
 use skillhost_tests::{Run, World, program};
 
 use crate::{SECRET, refuses, sh, snapshot, text, wait_until, world};
@@ -145,10 +147,36 @@ fn a_run_that_ends_leaves_the_guards_of_another_standing() {
     let mut first =
         waiting(&world, "rm go; echo x >skillhost.toml || mkdir -p .ai/skills || exit 9");
     sh(&world, &[], "true").ok();
-    assert_eq!(world.run(&["list"]).ok().stderr, "");
+    assert_eq!(world.json(&["list"])["diagnostics"], json!([]));
     world.write("go", "");
     assert_eq!(first.wait().unwrap().code(), Some(9));
     assert_eq!(snapshot(&world.work), before);
+}
+
+#[test]
+fn many_runs_at_once_are_all_guarded() {
+    let Some(world) = world() else { return };
+    let before = snapshot(&world.work);
+    let script = "echo x >skillhost.toml || mkdir -p .ai/skills || exit 9";
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..8).for_each(|_| drop(sh(&world, &[], script).exits(9))));
+        }
+    });
+    assert_eq!(snapshot(&world.work), before);
+}
+
+#[test]
+fn an_install_waits_for_a_command() {
+    let Some(world) = world() else { return };
+    let mut running = waiting(&world, "echo x >skillhost.toml || exit 9");
+    let mut disable = world.command(&["disable", "other"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(disable.stderr.take().unwrap()).lines();
+    assert!(said.any(|line| line.unwrap().to_lowercase().contains("waiting")));
+    world.write("go", "");
+    assert_eq!(running.wait().unwrap().code(), Some(9));
+    assert!(disable.wait().unwrap().success());
+    assert_eq!(world.listed(), ["notes"]);
 }
 
 #[test]

@@ -103,6 +103,7 @@ fn files_that_the_caller_left_open_stay_outside() {
 #[test]
 fn the_working_folder_is_the_current_one_unless_another_is_named() {
     let Some(world) = world() else { return };
+    world.write("skillhost.toml", "");
     world.write("src/a.txt", "");
     world.write(world.root.join("elsewhere/b.txt"), "");
     assert_eq!(sh(&world, &["-C", "src"], "pwd; ls").ok().stdout, "/workspace\na.txt\n");

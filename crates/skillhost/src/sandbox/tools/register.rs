@@ -93,10 +93,12 @@ impl<F: Fn() -> Result<Catalog, Error>> RegisterSkill<F> {
     ) -> Result<(String, Vec<Diagnostic>), Refusal> {
         let workspace = &self.sandbox.workspace;
         let limits = &self.sandbox.manifests[1].limits;
-        let _alone = WorkingFolder::exclude_commands(&self.sandbox)?;
         let latest = (self.rebuild)()?;
+        let alone = WorkingFolder::exclude_commands(&self.sandbox)?;
         let working = WorkingFolder::new(&self.sandbox, &[current, &latest])?;
         let Prepared { folder, files, .. } = Prepared::read(&working, path, limits)?;
+        // Installing takes the same lock.
+        drop(alone);
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();
         let (name, warnings) = examine(&files, &folder_name, limits)?;
 

@@ -3,6 +3,9 @@
 //! A guard is a mount, and a mount needs something to stand on. Removing that would lift the guard
 //! of every command still running, so each shares a lock and the last one out tidies up. The sticky
 //! bit marks a placeholder, so that one left by a killed process goes with the next run.
+//!
+//! Installing locks the workspace's folder too, and so waits: replacing the manifest would lift its
+//! guard just the same.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
