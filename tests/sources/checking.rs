@@ -39,6 +39,8 @@ fn the_community_registry_holds_the_facts_of_the_corpus() {
     let table = std::fs::read_to_string(corpus.folder.join("community.tsv")).unwrap();
     let rows = table.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
     let mut expected: Vec<_> = rows.map(|row| [&row[..2], &row[6..9]].concat().join(" ")).collect();
+    // Its digest is that of Git LFS pointers, so listing it would keep its whole pack from installing.
+    expected.retain(|row| !row.contains(" timesfm-forecasting "));
     expected.sort();
     listed.sort();
     assert_eq!(listed, expected);

@@ -130,6 +130,7 @@ impl Hint for SourceError {
                 "try again later"
             }
             Self::NoGit { .. } => "install git",
+            Self::Refused { .. } => "if the source has other skills, choose them with `--skill`",
             Self::NoSuchReference { existing, .. } if !existing.is_empty() => {
                 return Some(format!("it has {}", existing.join(", ")));
             }
