@@ -3,10 +3,12 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use console::{Term, style};
+use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 use skillhost::format::printable;
 use skillhost::registry::Progress;
+
+use crate::output::Ui;
 
 const TEMPLATE: &str = "{spinner:.cyan} {prefix:.bold} {wide_msg} {bytes:.dim} {elapsed:.dim}";
 
@@ -51,10 +53,8 @@ impl Line {
             }
             Progress::Warning { message } if !self.warned.iter().any(|old| old == message) => {
                 self.warned.push(message.to_owned());
-                let label = style("warning:").for_stderr().yellow().bold();
-                let print =
-                    || Term::stderr().write_line(&format!("{label} {}", printable(message)));
-                _ = self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
+                let print = || Ui::new(false, false).warn(message);
+                self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
             }
             _ => {}
         }

@@ -9,6 +9,7 @@ mod packets;
 mod program;
 mod refs;
 mod remote;
+mod route;
 mod smart_http;
 
 use git2::Oid;
@@ -16,7 +17,8 @@ use git2::Oid;
 pub(crate) use self::config::GitConfig;
 pub(crate) use self::program::Git;
 pub(crate) use self::refs::Refs;
-pub(crate) use self::remote::{Remote, Route};
+pub(crate) use self::remote::Remote;
+pub(crate) use self::route::Route;
 
 /// What to fetch.
 #[derive(Clone, Copy)]

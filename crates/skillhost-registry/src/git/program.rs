@@ -55,7 +55,7 @@ impl Git<'_> {
 
     /// Fetches into the folder, which must be empty, and moves the packs on to `packs`.
     pub(super) fn fetch(&self, want: Want, packs: &Path) -> Result<()> {
-        self.local(&["init", "--quiet", "--bare", "--template=", "--object-format=sha1"])?;
+        self.init()?;
         const ALL_REFS: &str = "+refs/heads/*:refs/heads/*\n+refs/tags/*:refs/tags/*\n";
         const NO_BLOBS: &str = "--filter=blob:none";
         let (options, wanted): (&[&str], String) = match want {
@@ -83,6 +83,11 @@ impl Git<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Makes the folder an empty bare repository.
+    pub(crate) fn init(&self) -> Result<()> {
+        self.local(&["init", "--quiet", "--bare", "--template=", "--object-format=sha1"]).map(drop)
     }
 
     /// Runs a command that stays on this machine.
@@ -145,8 +150,11 @@ impl Git<'_> {
         let has_own_ssh =
             ["GIT_SSH_COMMAND", "GIT_SSH"].iter().any(|name| variables.get(name).is_some())
                 || self.fetcher.git_config().has("core", "sshcommand");
+        let seconds = self.fetcher.silence().as_secs();
+        // Killing git leaves its HTTP helper waiting, so that must give up by itself.
+        command.env("GIT_HTTP_LOW_SPEED_LIMIT", "1");
+        command.env("GIT_HTTP_LOW_SPEED_TIME", (seconds * 2 + 30).to_string());
         if !has_own_ssh {
-            let seconds = self.fetcher.silence().as_secs();
             command.env(
                 "GIT_SSH_COMMAND",
                 format!("ssh -o BatchMode=yes -o ConnectTimeout={seconds}"),

@@ -1,35 +1,31 @@
 //! Registries: git repositories that list packs, with one file for each and one line per version.
 
 mod check;
+mod layout;
 mod named;
+mod open;
 mod owners;
 mod release;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
-use std::time::SystemTime;
 
-use git2::Oid;
-use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 use serde::Deserialize;
 use skillhost_format::{Pin, decode, normalize_name};
 
 pub use self::check::RegistryReport;
+pub(crate) use self::layout::{MARKER, pack_file};
+use self::layout::{index_files, lines, pack_of};
 pub(crate) use self::release::{Location, SCHEMA};
 pub use self::release::{Release, ReleasedSkill};
-use crate::cache::Bucket;
 use crate::error::Result;
-use crate::git::{Remote, full_id};
+use crate::git::Remote;
 use crate::tree::{Entry, Kind, Tree};
 use crate::{Fetcher, SourceError};
 
 /// The name of the built-in registry, which also stands in for its URL.
 pub const COMMUNITY: &str = "community";
-pub(crate) const MARKER: &str = "registry.json";
-
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/community");
 
 /// A registry's index at one moment. Each look-up fetches and reads only what it needs.
 #[derive(Clone)]
@@ -44,66 +40,6 @@ enum Files {
     Commit(Remote, String),
     /// The built-in registry, or a working copy.
     Tree(Tree),
-}
-
-impl Fetcher {
-    /// The registry at a git URL, or [`COMMUNITY`], as it is now; offline, as it was last seen.
-    pub fn registry(&self, url: &str) -> Result<Registry> {
-        self.registry_at(url, None)
-    }
-
-    /// When a release was made, as far as its line or its commit tells.
-    pub fn released(&self, release: &Release) -> Result<Option<SystemTime>> {
-        match (&release.source, release.date_in_version()) {
-            (_, Some(date)) => Ok(Some(date)),
-            (Location::Git { git, commit, .. }, _) => {
-                self.date(&Pin::Git { url: git.clone(), commit: commit.clone() })
-            }
-            (Location::Dir { date, .. }, _) => Ok(date
-                .as_ref()
-                .and_then(|date| date.parse::<jiff::Timestamp>().ok()?.try_into().ok())),
-        }
-    }
-
-    pub(crate) fn registry_at(&self, url: &str, commit: Option<&str>) -> Result<Registry> {
-        if url == COMMUNITY {
-            return Ok(Registry::of_tree(self, Tree::of_embedded(self, url, &BUILT_IN)?));
-        }
-        let remote = self.remote(url)?;
-        let commit =
-            commit.map_or_else(|| self.newest_commit(&remote), |commit| Ok(commit.to_owned()))?;
-        Ok(Registry {
-            fetcher: self.clone(),
-            url: remote.url.clone(),
-            files: Files::Commit(remote, commit),
-        })
-    }
-
-    /// The registry at `url`, read from a clone of it.
-    pub(crate) fn registry_in_clone(
-        &self,
-        url: &str,
-        clone: &Path,
-        commit: Oid,
-    ) -> Result<Registry> {
-        let files = Files::Commit(self.remote(&clone.to_string_lossy())?, commit.to_string());
-        Ok(Registry { fetcher: self.clone(), url: url.to_owned(), files })
-    }
-
-    fn newest_commit(&self, remote: &Remote) -> Result<String> {
-        let note = self.cache.entry(Bucket::Registries, &[&remote.url]).join("head");
-        let last_seen = || std::fs::read_to_string(&note).ok().filter(|id| full_id(id).is_some());
-        let head = match remote.refs() {
-            Err(error @ SourceError::Offline { .. }) => return last_seen().ok_or(error),
-            refs => refs?.head().ok_or_else(|| not_a_registry(&remote.url))?.to_string(),
-        };
-        if !remote.is_local() && last_seen().as_ref() != Some(&head) {
-            // Offline, a commit that was never fetched would hide the one that was.
-            remote.healing(|| remote.commit(&head))?;
-            self.cache.write(&note, head.as_bytes())?;
-        }
-        Ok(head)
-    }
 }
 
 impl Registry {
@@ -260,33 +196,6 @@ impl fmt::Debug for Registry {
             .field("commit", &self.commit())
             .finish()
     }
-}
-
-pub(crate) fn pack_file(pack: &str) -> String {
-    format!("packs/{}/{pack}.jsonl", pack.chars().take(2).collect::<String>())
-}
-
-pub(crate) fn pack_of(file: &Entry) -> &str {
-    file.name().strip_suffix(".jsonl").unwrap_or("")
-}
-
-/// The files in `packs/` and in its folders.
-pub(crate) fn index_files(tree: &Tree) -> Result<Vec<Entry>> {
-    let Some(packs) = tree.find("packs")?.filter(|packs| packs.kind == Kind::Folder) else {
-        return Ok(Vec::new());
-    };
-    let mut files = Vec::new();
-    for entry in tree.entries(&packs)? {
-        files.extend(if entry.kind == Kind::Folder { tree.entries(&entry)? } else { vec![entry] });
-    }
-    files.retain(|file| matches!(file.kind, Kind::File { .. }) && !file.name().starts_with('.'));
-    files.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(files)
-}
-
-/// The lines that are not blank, numbered from 1.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 fn not_a_registry(url: &str) -> SourceError {

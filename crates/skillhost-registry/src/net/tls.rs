@@ -18,12 +18,9 @@ use crate::error::Result;
 pub(super) fn config(fetcher: &Fetcher) -> Result<ClientConfig> {
     #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     let provider = Arc::new(ring::default_provider());
-    let private = WebPkiServerVerifier::builder_with_provider(
-        Arc::new(private_authorities(fetcher)),
-        Arc::clone(&provider),
-    );
     let trust = Trust {
-        private: private.build().ok(),
+        authorities: private_authorities(fetcher),
+        private: OnceLock::new(),
         system: OnceLock::new(),
         provider: Arc::clone(&provider),
     };
@@ -35,25 +32,32 @@ pub(super) fn config(fetcher: &Fetcher) -> Result<ClientConfig> {
         .with_no_client_auth())
 }
 
-fn private_authorities(fetcher: &Fetcher) -> RootCertStore {
+fn private_authorities(fetcher: &Fetcher) -> Vec<PathBuf> {
     let named = ["GIT_SSL_CAINFO", "SSL_CERT_FILE"].map(|name| fetcher.variables.get(name));
     let files = named.into_iter().flatten().map(PathBuf::from);
-    let mut roots = RootCertStore::empty();
-    for file in files.chain(fetcher.git_config().authorities()) {
-        match CertificateDer::pem_file_iter(&file) {
-            Ok(certificates) => _ = roots.add_parsable_certificates(certificates.flatten()),
-            Err(error) => fetcher.warn(format!("cannot read {}: {error}", file.display())),
-        }
-    }
-    roots
+    let is_readable = |file: &PathBuf| {
+        fs_err::File::open(file).inspect_err(|error| fetcher.warn(error.to_string())).is_ok()
+    };
+    files.chain(fetcher.git_config().authorities()).filter(is_readable).collect()
 }
 
-/// Reading the system's certificates takes longer than many a fetch, so it waits until needed.
+/// Reading certificates takes longer than many a fetch, so each set waits until it is needed.
 #[derive(Debug)]
 struct Trust {
-    private: Option<Arc<WebPkiServerVerifier>>,
+    authorities: Vec<PathBuf>,
+    private: OnceLock<Option<Arc<WebPkiServerVerifier>>>,
     system: OnceLock<Result<rustls_platform_verifier::Verifier, Error>>,
     provider: Arc<CryptoProvider>,
+}
+
+impl Trust {
+    fn read_private(&self) -> Option<Arc<WebPkiServerVerifier>> {
+        let files = self.authorities.iter().flat_map(CertificateDer::pem_file_iter);
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(files.flat_map(|file| file.map_while(Result::ok)));
+        let provider = Arc::clone(&self.provider);
+        WebPkiServerVerifier::builder_with_provider(Arc::new(roots), provider).build().ok()
+    }
 }
 
 impl ServerCertVerifier for Trust {
@@ -68,7 +72,8 @@ impl ServerCertVerifier for Trust {
         let ask = |verifier: &dyn ServerCertVerifier| {
             verifier.verify_server_cert(certificate, chain, name, ocsp, now)
         };
-        if let Some(Ok(verified)) = self.private.as_deref().map(|private| ask(private)) {
+        let private = self.private.get_or_init(|| self.read_private());
+        if let Some(Ok(verified)) = private.as_deref().map(|private| ask(private)) {
             return Ok(verified);
         }
         let load = || rustls_platform_verifier::Verifier::new(Arc::clone(&self.provider));

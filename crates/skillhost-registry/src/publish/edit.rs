@@ -17,6 +17,7 @@ use crate::{Fetcher, Registry, SourceError};
 
 /// Each lost race is someone else's success, so this many may publish at the same moment.
 const ATTEMPTS: u32 = 30;
+const FETCH_TIP: [&str; 7] = ["--git-dir=.", "-c", "maintenance.auto=false", "fetch", "--progress", "--depth=1", "--no-tags"];
 
 /// A file to write.
 #[derive(Clone)]
@@ -74,23 +75,9 @@ impl Fetcher {
 
             let folder = self.cache.scratch()?;
             let git = Git { fetcher: self, url, folder: folder.path() };
-            git.local(&["init", "--quiet", "--bare", "--template=", "--object-format=sha1"])?;
+            git.init()?;
             let refspec = format!("refs/heads/{base}:refs/heads/base");
-            git.remote(
-                &[
-                    "--git-dir=.",
-                    "-c",
-                    "maintenance.auto=false",
-                    "fetch",
-                    "--progress",
-                    "--depth=1",
-                    "--no-tags",
-                    "--",
-                    address,
-                    &refspec,
-                ],
-                "",
-            )?;
+            git.remote(&[&FETCH_TIP[..], &["--", address, &refspec]].concat(), "")?;
             let clone = Repository::open_bare(folder.path()).map_err(io::Error::other)?;
             let parent = clone.refname_to_id("refs/heads/base").map_err(io::Error::other)?;
             if let Some((_, error)) = refusal.take_if(|(tried, _)| *tried == parent) {

@@ -5,13 +5,12 @@ mod edit;
 mod error;
 mod init;
 mod pack;
+mod yank;
 
 use std::path::Path;
 
-use semver::Version;
 use serde::Serialize;
-use serde_json::Value;
-use skillhost_format::{Diagnostic, normalize_name};
+use skillhost_format::Diagnostic;
 
 use self::checkout::Checkout;
 use self::edit::Change;
@@ -79,82 +78,11 @@ impl Fetcher {
         admit(&current, &release)?;
         diagnostics.extend(unmet_requirements(&current, &release)?);
         if !options.dry_run {
-            let line = serde_json::to_string(&release).map_err(std::io::Error::other)?;
             let message = format!("Publish {} {}", release.name, release.version);
-            self.edit_registry(
-                current.url(),
-                options.branch.as_deref(),
-                &message,
-                &folder,
-                |latest| {
-                    admit(latest, &release)?;
-                    let mut text = latest.pack_text(&release.name)?;
-                    text.extend((!text.is_empty() && !text.ends_with('\n')).then_some('\n'));
-                    let mut changes =
-                        vec![Change::text(pack_file(&release.name), format!("{text}{line}\n"))];
-                    if let Location::Dir { dir, .. } = &release.source {
-                        if latest.with_tree(|tree| tree.find(dir))?.is_some() {
-                            return Err(SourceError::unreadable(
-                                latest.url(),
-                                format!("has files in `{dir}` already"),
-                            )
-                            .into());
-                        }
-                        changes.extend(files.iter().cloned());
-                    }
-                    Ok(changes)
-                },
-            )?;
+            let edit = |latest: &Registry| append(latest, &release, &files);
+            self.edit_registry(current.url(), options.branch.as_deref(), &message, &folder, edit)?;
         }
         Ok(Published { registry: current.url().to_owned(), release, diagnostics })
-    }
-
-    /// Withdraws a version from new resolutions, or with `yanked` false, brings it back.
-    ///
-    /// Locks that hold it still restore it. Returns false if it was so already.
-    pub fn yank(
-        &self,
-        registry: &str,
-        pack: &str,
-        version: &Version,
-        yanked: bool,
-        branch: Option<&str>,
-    ) -> Result<bool> {
-        let pack = normalize_name(pack).unwrap_or_default();
-        let message = format!("{} {pack} {version}", if yanked { "Yank" } else { "Restore" });
-        self.edit_registry(
-            self.writable(registry)?.url(),
-            branch,
-            &message,
-            &self.base.join("."),
-            |latest| {
-                let releases = latest.releases(&pack)?;
-                let Some(release) = releases.iter().find(|release| release.version == *version)
-                else {
-                    return Err(PublishError::Source(SourceError::NoSuchReference {
-                        url: latest.url().to_owned(),
-                        wanted: format!("{pack} {version}"),
-                        existing: releases
-                            .iter()
-                            .map(|release| release.version.to_string())
-                            .collect(),
-                    }));
-                };
-                if release.yanked == yanked {
-                    return Ok(Vec::new());
-                }
-                // Through `Value`, so that fields which this version does not know stay as they are.
-                let rewrite = |line: &str| match serde_json::from_str::<Value>(line) {
-                    Ok(mut json) if json["version"] == version.to_string() => {
-                        json["yanked"] = yanked.into();
-                        format!("{json}{}", &line[line.trim_end().len()..])
-                    }
-                    _ => line.to_owned(),
-                };
-                let text = latest.pack_text(&pack)?.split_inclusive('\n').map(rewrite).collect();
-                Ok(vec![Change::text(pack_file(&pack), text)])
-            },
-        )
     }
 
     fn writable(&self, url: &str) -> Result<Registry> {
@@ -164,6 +92,22 @@ impl Fetcher {
         self.session.refs.forget(&crate::net::redact(url));
         Ok(self.registry(url)?)
     }
+}
+
+/// The release's line, and the files that it embeds.
+fn append(registry: &Registry, release: &Release, files: &[Change]) -> Result<Vec<Change>> {
+    admit(registry, release)?;
+    if let Location::Dir { dir, .. } = &release.source
+        && registry.with_tree(|tree| tree.find(dir))?.is_some()
+    {
+        let problem = format!("has files in `{dir}` already");
+        return Err(SourceError::unreadable(registry.url(), problem).into());
+    }
+    let line = serde_json::to_string(release).map_err(std::io::Error::other)?;
+    let mut text = registry.pack_text(&release.name)?;
+    text.extend((!text.is_empty() && !text.ends_with('\n')).then_some('\n'));
+    let index = Change::text(pack_file(&release.name), format!("{text}{line}\n"));
+    Ok([index].into_iter().chain(files.iter().cloned()).collect())
 }
 
 /// Refuses a version that exists, and a name that would change what `add NAME` means.
