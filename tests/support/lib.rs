@@ -4,8 +4,12 @@ mod corpus;
 pub mod plugins;
 mod programs;
 pub mod remote;
+#[cfg(unix)]
+mod snapshot;
 mod world;
 
 pub use corpus::{Corpus, corpus};
 pub use programs::{binary, cargo, checkout, program};
+#[cfg(unix)]
+pub use snapshot::{Node, Snapshot};
 pub use world::{Run, World};
