@@ -175,3 +175,17 @@ fn committed_skills_come_with_a_clone_edits_and_all() {
     clone.sh("sync --locked").ok().says("Adopted");
     assert_eq!(clone.git().git(&["-c", "core.autocrlf=true", "status", "--short"]), "");
 }
+
+#[test]
+fn a_plugins_link_gives_way_to_an_installed_skill_and_comes_back() {
+    let Acme { world, index, .. } = &Acme::new();
+    index.embed("manual", "1.0.0", &[("using-skillhost", "Ours.")]).publish();
+    world.sh("init -a claude-code -a codex").ok();
+    world.sh("plugin enable guide").ok();
+    let is_ours = || [".agents", ".claude"].map(|agent| world.read(format!("{agent}/skills/using-skillhost/SKILL.md")).contains("Ours."));
+    assert_eq!(is_ours(), [false; 2]);
+    world.sh("add manual").ok().never_says("Backed up");
+    assert_eq!(is_ours(), [true; 2]);
+    world.sh("remove manual").ok();
+    assert_eq!(is_ours(), [false; 2]);
+}

@@ -7,7 +7,7 @@ use skillhost_format::{Diagnostic, Header, Naming, SkillFiles};
 
 use super::usable;
 use crate::fetcher::within_limit;
-use crate::project::disk::{Content, Files, Step, Transaction, files_of, real_path};
+use crate::project::disk::{Content, Files, Step, Transaction, files_of, is_taken, real_path};
 use crate::project::error::Result;
 use crate::project::install::{ignore_private, named};
 use crate::project::session::{Needs, Session};
@@ -47,7 +47,7 @@ impl Project {
                 let content =
                     Some(Content::Files(self.checked(&name, files, &mut session.outcome)?));
                 let folder = session.layout.folder(&name, false);
-                let displaces = folder.symlink_metadata().is_ok();
+                let displaces = is_taken(&folder);
                 let mut in_the_way = displaces.then(|| folder.clone());
                 for (_, path) in existing.iter().filter(|(other, _)| *other == name) {
                     if real_path(path)? != real_path(&folder)? {

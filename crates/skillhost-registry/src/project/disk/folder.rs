@@ -1,7 +1,7 @@
 //! What a skill's folder holds. No link in it is ever followed: it may lead to a secret.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -71,16 +71,6 @@ impl Entry {
 
 pub(in crate::project) fn digest_of(files: &Files) -> Digest {
     Digest::of_files(files.iter().map(|(path, entry)| (path, entry.hash())))
-}
-
-/// The names directly in a folder, which need not exist.
-pub(in crate::project) fn entries(folder: &Path) -> io::Result<HashMap<String, std::fs::FileType>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(HashMap::new()),
-        entries => entries?,
-    };
-    let name = |entry: &fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
-    entries.map(|entry| entry.and_then(|entry| Ok((name(&entry), entry.file_type()?)))).collect()
 }
 
 fn link_hash(target: &Path) -> FileHash {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 
+use super::listing::gives_way;
 use super::os;
 
 #[derive(Default)]
@@ -30,7 +31,7 @@ impl Changes {
     }
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        self.with_parent(to, || fs::rename(from, to))?;
+        self.with_room(to, || fs::rename(from, to))?;
         self.0.push(Change::Renamed { from: from.into(), to: to.into() });
         Ok(())
     }
@@ -47,7 +48,7 @@ impl Changes {
     }
 
     pub(super) fn link(&mut self, link: &Path, target: &Path) -> io::Result<()> {
-        self.with_parent(link, || os::symlink(target, link))?;
+        self.with_room(link, || os::symlink(target, link))?;
         self.0.push(Change::Linked(link.into()));
         Ok(())
     }
@@ -87,7 +88,10 @@ impl Changes {
         })
     }
 
-    fn with_parent(&mut self, path: &Path, change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    fn with_room(&mut self, path: &Path, change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+        if gives_way(path) {
+            self.unlink(path)?;
+        }
         match (change(), path.parent()) {
             (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
                 self.create_folder(parent)?;

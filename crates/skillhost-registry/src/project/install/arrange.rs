@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::ignore::{ignore_private, ignore_skills};
 use super::{Install, Plan, Slot};
 use crate::project::Action;
-use crate::project::disk::examine;
+use crate::project::disk::{examine, is_taken};
 use crate::project::error::Result;
 use crate::project::session::Session;
 
@@ -28,7 +28,7 @@ impl Session<'_> {
         if *at == home {
             return Ok(parked);
         }
-        if home.symlink_metadata().is_ok() {
+        if is_taken(&home) {
             // Git puts back a committed skill that was moved away.
             match slot.receipt.map(|receipt| receipt.pristine) {
                 pristine @ Some(_) if examine(&home)?.is_just(pristine) => {

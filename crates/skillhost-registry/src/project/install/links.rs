@@ -40,8 +40,10 @@ impl Session<'_> {
             let (name, path, target) = (slot.name, folder.join(slot.name), skills.join(slot.name));
             let standing = match present.get(name).filter(|_| !vacated.contains(&path)) {
                 None => Standing::Free,
-                Some(kind) if kind.is_symlink() => self.link_standing(name, &path, &target)?,
-                Some(_) => self.copy_standing(slot, &path, plan)?,
+                Some(Some(actual)) if *actual == target => Standing::Fresh,
+                Some(Some(_)) if real_path(&path).is_ok_and(|real| real == self.layout.folder(name, false)) => Standing::Stale,
+                Some(Some(_)) => Standing::Foreign,
+                Some(None) => self.copy_standing(slot, &path, plan)?,
             };
             match (standing, wanted.contains(name)) {
                 (Standing::Free | Standing::Foreign, false) => continue,
@@ -73,16 +75,6 @@ impl Session<'_> {
             plan.transaction.links.push(Link { name: name.into(), path, target });
         }
         Ok(held)
-    }
-
-    fn link_standing(&self, name: &str, link: &Path, target: &Path) -> Result<Standing> {
-        Ok(if fs_err::read_link(link)? == target {
-            Standing::Fresh
-        } else if real_path(link).is_ok_and(|real| real == self.layout.folder(name, false)) {
-            Standing::Stale
-        } else {
-            Standing::Foreign
-        })
     }
 
     /// A copy is ours as long as it holds nothing that the skill itself does not.
