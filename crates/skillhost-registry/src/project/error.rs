@@ -59,7 +59,7 @@ pub enum ProjectError {
     Edited { name: String, problem: String },
     /// Local edits and upstream's changes overlap.
     #[error(
-        "your edits to `{name}` conflict with the new version; nothing was changed\n{conflicts}"
+        "your edits to `{name}` conflict with the new version\n{conflicts}"
     )]
     Conflict { name: String, conflicts: String },
     /// `[policy]` does not allow the source.

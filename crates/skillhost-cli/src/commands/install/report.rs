@@ -43,7 +43,10 @@ pub(super) fn changes(ui: &Ui, outcome: &Outcome, dry_run: bool) -> Result {
         let what = format!("your {} to {}", backup.name, short_path(&backup.path));
         ui.line([yellow(format!("{:>12} ", "Backed up")), plain(what)])?;
     }
-    outcome.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));
+    for diagnostic in &outcome.diagnostics {
+        // A conflict is shown on several lines.
+        if diagnostic.code == "blocked" { ui.warn(&diagnostic.message) } else { ui.diagnostic(diagnostic) }
+    }
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use skillhost_format::{Lock, LockedSkill, VersionRange};
+use skillhost_format::{Lock, LockedPack, LockedSkill, VersionRange};
 
 use super::request::Target;
 use super::{AddRequest, usable};
@@ -37,47 +37,34 @@ impl Project {
 impl Session<'_> {
     /// Edits the manifest, and returns the lock for it with the name of each request's pack.
     pub(super) fn depend_on(&mut self, requests: &[AddRequest]) -> Result<(Lock, Vec<String>)> {
-        let (mut packs, mut local, mut reread) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut packs, mut local) = (Vec::new(), Vec::new());
+        let (mut reread, mut unranged) = (BTreeSet::new(), BTreeSet::new());
         for request in requests {
             let mut target = self.project.target(request, &self.manifest, &self.lock)?;
             self.select(&mut target, request)?;
-            let Target { pack, dependency, registry, skills, .. } = target;
+            let Target { pack, mut dependency, registry, skills, typed, .. } = target;
+            if dependency.is_from_registry() && dependency.version.is_none() {
+                dependency.version = Some(VersionRange::any());
+                unranged.insert(pack.clone());
+            }
             self.edit(|editor| {
                 editor.set_dependency(&pack, &dependency);
                 registry.iter().for_each(|(name, url)| editor.set_registry(name, url));
                 request.agents.iter().for_each(|agent| editor.add_agent(*agent));
             })?;
-            // A source that the manifest names was not typed just because its pack was.
-            let is_typed =
-                !matches!(crate::Source::parse(&request.source), Ok(crate::Source::Name { .. }));
-            if let Some(location) = dependency.dir.or(dependency.url).filter(|_| is_typed) {
-                local.push(location);
-                reread.extend(skills.is_empty().then(|| pack.clone()));
-            }
+            // A folder or an archive has no versions, so to add it again is to ask for it as it is.
+            reread.extend((typed.is_some() && skills.is_empty()).then(|| pack.clone()));
+            local.extend(typed);
             packs.push(pack);
         }
-        let lock = self.resolve(
-            if reread.is_empty() { Packset::None } else { Packset::Packs(reread) },
-            &local,
-        )?;
-        for (request, pack) in requests
-            .iter()
-            .zip(&packs)
-            .filter_map(|(request, name)| Some((request, lock.packs.get(name)?)))
-        {
-            let names = || pack.skills.iter().map(LockedSkill::source_name);
-            for old in request.rename.keys() {
-                if !names().any(|name| usable(old).is_ok_and(|old| old == name)) {
-                    return Err(ProjectError::unknown(
-                        format!("what is taken of `{}`", pack.name),
-                        "skill",
-                        old,
-                        names(),
-                    ));
-                }
-            }
+        let unlock = if reread.is_empty() { Packset::None } else { Packset::Packs(reread) };
+        let lock = self.resolve(unlock, &local)?;
+        for (request, name) in requests.iter().zip(&packs) {
+            lock.packs.get(name).map_or(Ok(()), |pack| check_renames(request, pack))?;
+        }
+        for pack in lock.packs.values().filter(|pack| unranged.contains(&pack.name)) {
             let mut dependency = self.manifest.dependencies[&pack.name].clone();
-            if dependency.is_from_registry() && dependency.version.is_none() {
+            if dependency.version == Some(VersionRange::any()) {
                 dependency.version = pack.version.as_ref().map(VersionRange::following);
                 self.edit(|editor| editor.set_dependency(&pack.name, &dependency))?;
             }
@@ -118,4 +105,12 @@ impl Session<'_> {
         dependency.rename.retain(|old, new| old != new);
         Ok(())
     }
+}
+
+fn check_renames(request: &AddRequest, pack: &LockedPack) -> Result<()> {
+    let names = || pack.skills.iter().map(LockedSkill::source_name);
+    let is_unknown = |old: &&String| !usable(old).is_ok_and(|old| names().any(|name| name == old));
+    request.rename.keys().find(is_unknown).map_or(Ok(()), |old| {
+        Err(ProjectError::unknown(format!("what is taken of `{}`", pack.name), "skill", old, names()))
+    })
 }

@@ -43,10 +43,10 @@ impl Project {
     pub fn offer(&self, request: &AddRequest) -> Result<Offer> {
         let project = self.afresh();
         let session = project.open(Needs::Lock)?;
-        let Target { pack, dependency, skills, registry, .. } =
+        let Target { pack, dependency, skills, registry, typed, .. } =
             project.target(request, &session.manifest, &session.lock)?;
-        let typed: Vec<_> = dependency.dir.iter().chain(&dependency.url).cloned().collect();
-        let resolver = session.resolver().typed(&typed);
+        
+        let resolver = session.resolver().typed(typed.as_slice());
         let (version, mut listed): (_, Vec<_>) = if dependency.is_from_registry() {
             let url = registry.map_or_else(
                 || resolver.registry_url(dependency.registry.as_deref()),

@@ -63,6 +63,8 @@ pub(super) struct Target {
     pub(super) registry: Option<(String, String)>,
     /// Whether a version or a ref was given.
     pub(super) has_reference: bool,
+    /// The folder or archive that the user typed. One that only the manifest names is not that.
+    pub(super) typed: Option<String>,
 }
 
 impl Project {
@@ -96,7 +98,8 @@ impl Project {
             let path = path.trim_start_matches("./").trim_matches('/');
             wanted.path = Some(path.to_owned()).filter(|path| !matches!(path.as_str(), "" | "."));
         }
-        let pack = match &source {
+        let location = wanted.dir.clone().or(wanted.url.clone());
+let pack = match &source {
             Source::Name { name, .. }
                 if request.registry.is_none() && manifest.dependencies.contains_key(name) =>
             {
@@ -125,7 +128,9 @@ impl Project {
             }
         };
         let has_reference = refer(&mut wanted, typed, request)?;
-        Ok(Target { pack, dependency: wanted, skills, registry, has_reference })
+        // As the manifest spells it, if it has the same source already.
+let typed = location.and(wanted.dir.clone().or(wanted.url.clone()));
+Ok(Target { pack, dependency: wanted, skills, registry, has_reference, typed })
     }
 
     /// Starts from the manifest's entry for the pack, if it has one, which must be of the same source.

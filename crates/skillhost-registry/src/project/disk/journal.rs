@@ -121,7 +121,9 @@ impl Journal {
             }
         }
         receipts.set_lock(None);
-        write_whole(&layout.receipts, &receipts.to_bytes())?;
+        if !receipts.skills.is_empty() || layout.receipts.exists() {
+write_whole(&layout.receipts, &receipts.to_bytes())?;
+}
         Ok(fs::remove_file(pending)?)
     }
 

@@ -24,8 +24,7 @@ use crate::project::error::Result;
 /// which make a backup come before the manifest: a later `sync` could not repeat them unforced.
 #[derive(Default)]
 pub(in crate::project) struct Transaction {
-    /// `.gitignore` files and their content; none removes one.
-    pub ignores: Vec<(PathBuf, Option<Vec<u8>>)>,
+    
     /// Our own links and copies in agents' folders, to remove.
     pub unlinks: Vec<PathBuf>,
     /// Names and paths of things of the user's, to move to a backup.
@@ -33,7 +32,9 @@ pub(in crate::project) struct Transaction {
     pub moves: Vec<(PathBuf, PathBuf)>,
     pub manifest: Option<Vec<u8>>,
     pub lock: Option<Vec<u8>>,
-    pub steps: Vec<Step>,
+    /// `.gitignore` files and their content; none removes one.
+    pub ignores: Vec<(PathBuf, Option<Vec<u8>>)>,
+pub steps: Vec<Step>,
     pub links: Vec<Link>,
     pub receipts: Option<Receipts>,
 }
@@ -183,12 +184,7 @@ impl Transaction {
         changes: &mut Changes,
         backups: &mut Backups,
     ) -> Result<()> {
-        for (index, (file, content)) in self.ignores.iter().enumerate() {
-            match content {
-                Some(_) => changes.replace(&ignore_path(layout, index), file)?,
-                None => changes.rename(file, &ignore_path(layout, index))?,
-            }
-        }
+        
         for (index, path) in self.unlinks.iter().enumerate() {
             match path.is_symlink() {
                 true => changes.unlink(path)?,
@@ -217,7 +213,13 @@ impl Transaction {
         for (file, content) in [(&layout.manifest, &self.manifest), (&layout.lock, &self.lock)] {
             content.iter().try_for_each(|_| changes.replace(&layout.pending(file), file))?;
         }
-        steps(false, changes)?;
+        for (index, (file, content)) in self.ignores.iter().enumerate() {
+            match content {
+                Some(_) => changes.replace(&ignore_path(layout, index), file)?,
+                None => changes.rename(file, &ignore_path(layout, index))?,
+            }
+        }
+steps(false, changes)?;
         self.link(layout, changes)?;
         if self.receipts.is_some() {
             fs::rename(layout.pending(&layout.receipts), &layout.receipts)?;
