@@ -5,6 +5,7 @@
 mod catalog;
 mod conversation;
 mod floor;
+mod mcp;
 mod measure;
 mod peers;
 mod plugins;
@@ -27,6 +28,7 @@ const AREAS: &[Area] = &[
     ("sources", sources::run),
     ("plugins", plugins::run),
     ("conversation", conversation::run),
+    ("mcp", mcp::run),
     ("search", search::run),
     ("search-scale", search::run_at_scale),
 ];

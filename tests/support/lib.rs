@@ -1,6 +1,7 @@
 //! What the end-to-end tests share.
 
 mod corpus;
+pub mod mcp;
 pub mod plugins;
 mod programs;
 pub mod remote;

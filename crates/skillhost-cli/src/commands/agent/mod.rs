@@ -3,6 +3,7 @@
 mod find;
 mod prompt;
 mod run;
+mod serve;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -12,6 +13,7 @@ pub(crate) enum Command {
     Prompt(prompt::Args),
     Find(find::Args),
     Run(run::Args),
+    Serve(serve::Args),
 }
 
 impl Command {
@@ -20,6 +22,7 @@ impl Command {
             Self::Prompt(args) => args.run(context),
             Self::Find(args) => args.run(context),
             Self::Run(args) => args.run(context),
+            Self::Serve(args) => args.run(context),
         }
     }
 }

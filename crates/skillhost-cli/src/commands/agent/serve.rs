@@ -1,0 +1,148 @@
+use std::io::{self, IsTerminal};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use skillhost::{ConversationOptions, LiveCatalog, Update, Workspace};
+use skillhost_mcp::{HttpOptions, Server};
+
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{Ui, count, plain};
+
+/// Serve the skills to any agent over MCP, on standard input and output or over HTTP
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Listen on PORT (on loopback) or on HOST:PORT
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "7545", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// The bearer token that HTTP clients must send; needed on any address but loopback
+    #[arg(long, env = "SKILLHOST_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// A name by which HTTP clients reach this server (repeatable)
+    #[arg(long = "allow-host", value_name = "NAME", requires = "http")]
+    hosts: Vec<String>,
+    /// The most characters that the list of skills may take
+    #[arg(long, value_name = "CHARS", default_value_t = ConversationOptions::DEFAULT_BUDGET)]
+    budget: usize,
+    /// Let the agent run commands in the sandbox
+    #[arg(long)]
+    allow_run: bool,
+    /// Let the agent add skills that it has written to this workspace
+    #[arg(long)]
+    allow_register: bool,
+    /// The folder that those two see at /workspace
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    workdir: PathBuf,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let ui = context.ui;
+        let live = context.catalog_builder()?.watch()?;
+        ui.diagnostics(live.current().diagnostics());
+        live.subscribe(move |update| {
+            if let Update::Failed(error) = update {
+                ui.warn(format!("{error}; the skills stay as they were"));
+            }
+        });
+        let server = Server::live(&live, self.options(context, &live)?)?;
+
+        let runtime = tokio::runtime::Runtime::new()?;
+        let served = runtime.block_on(async {
+            match self.http {
+                Some(address) => self.serve_http(server, address, &live, ui).await,
+                None => serve_stdio(server, ui).await,
+            }
+        });
+        // A read of standard input cannot be interrupted, and must not hold up the exit.
+        runtime.shutdown_background();
+        served
+    }
+
+    fn options(&self, context: &Context, live: &LiveCatalog) -> Result<ConversationOptions> {
+        // A client on another machine has no use for this one's paths.
+        let mut options = ConversationOptions::new().budget(self.budget).paths(self.http.is_none());
+        if !self.allow_run && !self.allow_register {
+            return Ok(options);
+        }
+        let folder = Workspace::at(&self.workdir)?;
+        let sandbox = context.workspace()?.sandbox()?.working_folder(folder.root());
+        if self.http.is_some() && self.token.is_none() {
+            context
+                .ui
+                .warn("with no token, any user of this machine can write here through the server");
+        }
+        if self.allow_run {
+            let status = sandbox.status();
+            if let Some(problem) = status.problem {
+                context.ui.warn(format!("commands will be refused: {problem}"));
+                status.remedy.into_iter().for_each(|remedy| context.ui.hint(remedy));
+            }
+            options = options.run_command(sandbox.clone());
+        }
+        if self.allow_register {
+            let live = live.clone();
+            options = options.register_skill(sandbox, move || live.refresh());
+        }
+        Ok(options)
+    }
+
+    async fn serve_http(
+        self,
+        server: Server,
+        address: SocketAddr,
+        live: &LiveCatalog,
+        ui: Ui,
+    ) -> Result {
+        let options = self.token.into_iter().fold(HttpOptions::new(address), HttpOptions::token);
+        let options = self.hosts.into_iter().fold(options, HttpOptions::allow_host);
+        let (server, stop) = (server.bind(options).await?, interruption()?);
+        let url = format!("http://{}/mcp", server.address());
+        let skills = count(live.current().skills().count(), "skill");
+        let announce = || ui.line([plain(format!("Serving {skills} at {url}"))]);
+        ui.result(&serde_json::json!({"url": url}), announce)?;
+        let twice = async {
+            interruption()?.await;
+            interruption()?.await;
+            Ok(())
+        };
+        tokio::select! {
+            served = server.run(stop) => Ok(served?),
+            impatient = twice => impatient,
+        }
+    }
+}
+
+async fn serve_stdio(server: Server, ui: Ui) -> Result {
+    if io::stdin().is_terminal() {
+        ui.hint("this waits for an MCP client on standard input; `--http` serves on a port");
+    }
+    Ok(server.serve_stdio().await?)
+}
+
+/// Ready at the next Ctrl-C, or when a service manager asks us to stop.
+#[cfg(unix)]
+fn interruption() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn interruption() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+fn address(text: &str) -> std::result::Result<SocketAddr, String> {
+    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse::<u16>() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or_else(|| "expected PORT or HOST:PORT, such as 7545 or 0.0.0.0:7545".to_owned())
+}

@@ -1,0 +1,140 @@
+//! Tells a client what has changed for it.
+//!
+//! A client hears only of what it could see, so an edit to a hidden skill raises nothing.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rmcp::model::*;
+use skillhost::format::Digest;
+use skillhost::{Catalog, Skill};
+use tokio::sync::watch;
+
+use crate::Server;
+use crate::offer::{prompts, resources};
+
+pub(crate) enum Change {
+    Tools,
+    Prompts,
+    Resources,
+    File(String),
+}
+
+impl Change {
+    pub(crate) fn notification(self) -> ServerNotification {
+        match self {
+            Self::Tools => ToolListChangedNotification::default().into(),
+            Self::Prompts => PromptListChangedNotification::default().into(),
+            Self::Resources => ResourceListChangedNotification::default().into(),
+            Self::File(uri) => {
+                ResourceUpdatedNotification::new(ResourceUpdatedNotificationParam::new(uri)).into()
+            }
+        }
+    }
+}
+
+/// The files that a client follows, each with its digest when last seen, if it existed.
+#[derive(Clone, Default)]
+pub(crate) struct Subscriptions(Arc<Mutex<BTreeMap<String, Option<Digest>>>>);
+
+impl Subscriptions {
+    /// Each is read again after every change.
+    pub(crate) const MOST: usize = 256;
+
+    pub(crate) async fn add(&self, server: &Arc<Server>, uri: &str) -> Result<(), ErrorData> {
+        let (this, uri) = (self.clone(), uri.to_owned());
+        let add = move |catalog: &Catalog| {
+            let digest = digest(catalog, &uri);
+            let mut files = this.files();
+            if files.len() >= Self::MOST && !files.contains_key(&uri) {
+                let message = format!("at most {} resources can be subscribed to", Self::MOST);
+                return Err(ErrorData::invalid_params(message, None));
+            }
+            files.insert(uri, digest);
+            Ok(())
+        };
+        server.read(add).await
+    }
+
+    pub(crate) fn remove(&self, uri: &str) {
+        self.files().remove(uri);
+    }
+
+    fn changed(&self, catalog: &Catalog) -> Vec<Change> {
+        let uris: Vec<_> = self.files().keys().cloned().collect();
+        let has_changed = |uri: &String| {
+            let now = digest(catalog, uri);
+            self.files().get_mut(uri).is_some_and(|seen| std::mem::replace(seen, now) != now)
+        };
+        uris.into_iter().filter(has_changed).map(Change::File).collect()
+    }
+
+    fn files(&self) -> MutexGuard<'_, BTreeMap<String, Option<Digest>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn digest(catalog: &Catalog, uri: &str) -> Option<Digest> {
+    resources::bytes(catalog, uri).ok().map(|bytes| Digest::of_bytes(&bytes))
+}
+
+/// Hashes of what the lists are made from.
+#[derive(Clone, Copy)]
+struct Lists {
+    visible: u64,
+    prompts: u64,
+}
+
+impl Lists {
+    fn of(catalog: &Catalog) -> Self {
+        let visible = hash(catalog.always(), catalog.visible());
+        Self { visible, prompts: hash(&[], prompts::offered(catalog)) }
+    }
+}
+
+fn hash<'a>(always: &[String], skills: impl Iterator<Item = &'a Skill>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    always.hash(&mut hasher);
+    for header in skills.map(Skill::header) {
+        (&header.name, &header.display_name, &header.description).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// One client's place in the catalog's history.
+pub(crate) struct Follower {
+    server: Arc<Server>,
+    changes: watch::Receiver<()>,
+    subscriptions: Subscriptions,
+    seen: Lists,
+}
+
+impl Follower {
+    pub(crate) async fn start(
+        server: &Arc<Server>,
+        subscriptions: &Subscriptions,
+    ) -> Result<Self, ErrorData> {
+        let (changes, catalog) = (server.changes(), server.catalog());
+        let seen = server.read(move |_| Ok(Lists::of(&catalog))).await?;
+        Ok(Self { server: Arc::clone(server), changes, subscriptions: subscriptions.clone(), seen })
+    }
+
+    /// Waits for the catalog to change. What that means for this client may be nothing.
+    pub(crate) async fn next(&mut self) -> Result<Vec<Change>, ErrorData> {
+        // The server that this holds has a sender, so the channel stays open.
+        self.changes.changed().await.ok();
+        let subscriptions = self.subscriptions.clone();
+        let look =
+            move |catalog: &Catalog| Ok((Lists::of(catalog), subscriptions.changed(catalog)));
+        let (now, mut changes) = self.server.read(look).await?;
+        let before = std::mem::replace(&mut self.seen, now);
+        if now.visible != before.visible {
+            changes.extend([Change::Tools, Change::Resources]);
+        }
+        if now.prompts != before.prompts {
+            changes.push(Change::Prompts);
+        }
+        Ok(changes)
+    }
+}
