@@ -15,6 +15,7 @@ mod scale;
 mod search;
 mod skills;
 mod sources;
+mod web;
 
 use report::Report;
 
@@ -31,6 +32,7 @@ const AREAS: &[Area] = &[
     ("mcp", mcp::run),
     ("search", search::run),
     ("search-scale", search::run_at_scale),
+    ("web", web::run),
 ];
 
 fn main() {

@@ -7,6 +7,7 @@ mod programs;
 pub mod remote;
 #[cfg(unix)]
 mod snapshot;
+pub mod web;
 mod world;
 
 pub use corpus::{Corpus, corpus};

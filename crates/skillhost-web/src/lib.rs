@@ -1,1 +1,20 @@
-//! A local web page for managing agent skills.
+//! A local web page for managing agent skills. It holds no rules: whatever it does, a program can
+//! do through [`skillhost`].
+//!
+//! ```no_run
+//! use skillhost::{UserDirs, Workspace};
+//!
+//! let workspace = Workspace::find(".")?.with_user(UserDirs::from_env()?);
+//! let server = skillhost_web::Server::bind(workspace.clone(), workspace.catalog(), 0)?;
+//! println!("{}", server.url());
+//! server.run()?;
+//! # Ok::<(), skillhost::Error>(())
+//! ```
+
+mod activity;
+mod app;
+mod http;
+mod pages;
+mod view;
+
+pub use http::Server;

@@ -6,6 +6,7 @@ mod completions;
 mod install;
 mod plugin;
 mod registry;
+mod ui;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -27,6 +28,8 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Plugin(plugin::Command),
 
+    Ui(ui::Args),
+
     Completions(completions::Args),
 }
 
@@ -38,6 +41,7 @@ impl Command {
             Self::Install(command) => command.run(context),
             Self::Registry(command) => command.run(context),
             Self::Plugin(command) => command.run(context),
+            Self::Ui(args) => args.run(context),
             Self::Completions(args) => args.run(context),
         }
     }

@@ -1,0 +1,121 @@
+//! What every request shares.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use skillhost::{
+    Catalog, CatalogBuilder, Error, Limits, LiveCatalog, Origin, Profile, State, Workspace,
+};
+
+use crate::activity::Activity;
+use crate::http::{Done, Problem};
+
+pub(crate) struct App {
+    pub(crate) workspace: Workspace,
+    pub(crate) builder: CatalogBuilder,
+    pub(crate) limits: Limits,
+    /// The path that every address starts with.
+    pub(crate) base: String,
+    live: LiveCatalog,
+    tally: Mutex<Option<Arc<Tally>>>,
+    activity: Mutex<Arc<Activity>>,
+    /// What the next page has to report.
+    done: Mutex<Option<Done>>,
+}
+
+impl App {
+    pub(crate) fn new(
+        workspace: Workspace,
+        builder: CatalogBuilder,
+        base: String,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            live: builder.watch()?,
+            limits: workspace.user_config()?.limits,
+            tally: Mutex::default(),
+            activity: Mutex::default(),
+            done: Mutex::default(),
+            workspace,
+            builder,
+            base,
+        })
+    }
+
+    pub(crate) fn catalog(&self) -> Catalog {
+        self.live.current()
+    }
+
+    /// Why the catalog could not be brought up to date, if that is so.
+    pub(crate) fn staleness(&self) -> Option<Problem> {
+        self.live.failure().map(|error| Problem::of(&*error))
+    }
+
+    /// The workspace's profiles, and those of the user's config that they leave standing.
+    pub(crate) fn profiles(&self) -> Result<BTreeMap<String, Profile>, Error> {
+        let mut profiles = self.workspace.user_config()?.profiles;
+        profiles.extend(self.workspace.manifest()?.profiles);
+        Ok(profiles)
+    }
+
+    /// A path from the workspace, if it lies within.
+    pub(crate) fn short(&self, path: &Path) -> String {
+        path.strip_prefix(self.workspace.root()).unwrap_or(path).display().to_string()
+    }
+
+    /// Counted once for each catalog, so that a page costs the same however many skills there are.
+    pub(crate) fn tally(&self, catalog: &Catalog) -> Arc<Tally> {
+        let mut kept = lock(&self.tally);
+        kept.take_if(|tally| !std::ptr::eq(tally.catalog.all(), catalog.all()));
+        Arc::clone(kept.get_or_insert_with(|| Tally::of(catalog).into()))
+    }
+
+    /// Starts a record of transfers, which [`Self::progress`] describes from now on.
+    pub(crate) fn new_activity(&self) -> Arc<Activity> {
+        let activity = Arc::default();
+        *lock(&self.activity) = Arc::clone(&activity);
+        activity
+    }
+
+    pub(crate) fn progress(&self) -> String {
+        lock(&self.activity).describe()
+    }
+
+    /// Sees to it that the next page shows an action's effect, and its report.
+    pub(crate) fn finish(&self, done: Done) {
+        // The watcher meets the same failure, and `staleness` reports it.
+        let _ = self.live.refresh();
+        *lock(&self.done) =
+            (!done.messages.is_empty() || !done.warnings.is_empty()).then_some(done);
+    }
+
+    pub(crate) fn take_done(&self) -> Option<Done> {
+        lock(&self.done).take()
+    }
+}
+
+/// How many of a catalog's skills have each origin and state.
+pub(crate) struct Tally {
+    catalog: Catalog,
+    counts: HashMap<(Origin, State), usize>,
+}
+
+impl Tally {
+    fn of(catalog: &Catalog) -> Self {
+        let mut counts = HashMap::new();
+        for skill in catalog.all() {
+            *counts.entry((skill.origin(), skill.state())).or_default() += 1;
+        }
+        Self { catalog: catalog.clone(), counts }
+    }
+
+    pub(crate) fn count(&self, keeps: impl Fn(Origin, State) -> bool) -> usize {
+        let kept = self.counts.iter().filter(|&(&(origin, state), _)| keeps(origin, state));
+        kept.map(|(_, count)| count).sum()
+    }
+}
+
+/// Nothing that is locked here can be left half-written.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

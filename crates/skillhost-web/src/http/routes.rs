@@ -1,0 +1,99 @@
+//! Every address, and the function that answers it. Only an `action` changes anything.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, MethodRouter, on};
+use axum::{Json, Router};
+use maud::{Markup, html};
+use serde_json::json;
+
+use super::{Answer, Done, Input, Problem, assets};
+use crate::app::App;
+use crate::pages::{
+    catalog, editor, file, import, marketplace, pack, plugins, profiles, prompt, skill, updates,
+};
+use crate::view::layout::Page;
+use crate::view::widgets::failure;
+
+type Route = MethodRouter<Arc<App>>;
+type Handler<T> = fn(&App, &Input) -> Answer<T>;
+
+pub(super) fn router(app: Arc<App>) -> Router {
+    Router::new()
+        .route("/", page(catalog::show))
+        .route("/new", page(editor::blank).merge(action(editor::create)))
+        .route("/new/preview", part(MethodFilter::POST, editor::preview_new))
+        .route("/import", page(import::show))
+        .route("/import/upload", action(import::upload))
+        .route("/import/url", action(import::from_url))
+        .route("/skills/{skill}", page(skill::show))
+        .route("/skills/{skill}/switch", action(skill::switch))
+        .route("/skills/{skill}/remove", action(skill::remove))
+        .route("/skills/{skill}/edit", page(editor::open).merge(action(editor::save)))
+        .route("/skills/{skill}/preview", part(MethodFilter::POST, editor::preview))
+        .route("/skills/{skill}/files/{*path}", page(file::show))
+        .route("/skills/{skill}/raw/{*path}", download(file::raw))
+        .route("/marketplace", page(marketplace::show))
+        .route("/marketplace/listing", part(MethodFilter::GET, marketplace::listing))
+        .route("/marketplace/install", action(marketplace::install))
+        .route("/marketplace/packs/{pack}", page(pack::show))
+        .route("/updates", page(updates::show).merge(action(updates::apply)))
+        .route("/updates/listing", part(MethodFilter::GET, updates::listing))
+        .route("/plugins", page(plugins::show))
+        .route("/plugins/{id}/enable", action(plugins::enable))
+        .route("/plugins/{id}/disable", action(plugins::disable))
+        .route("/plugins/{id}/expose", action(plugins::expose))
+        .route("/profiles", page(profiles::list))
+        .route("/profiles/edit", page(profiles::edit).merge(action(profiles::save)))
+        .route("/profiles/remove", action(profiles::remove))
+        .route("/prompt", page(prompt::show))
+        .route("/progress", download(|app, _| Ok(app.progress().into_response())))
+        .fallback(page(|_, _| Err(Problem::missing(Problem::new("there is no such page")))))
+        // `Input` has limits of its own.
+        .layer(DefaultBodyLimit::disable())
+        .with_state(app)
+        .merge(assets::router())
+}
+
+fn page(handler: Handler<Page>) -> Route {
+    blocking(MethodFilter::GET, move |app, input| match handler(app, input) {
+        Ok(page) => page.framed(app).into_response(),
+        Err(problem) => (problem.status, Page::failed(&problem).framed(app)).into_response(),
+    })
+}
+
+/// A part of a page, which the script puts in its place.
+fn part(method: MethodFilter, handler: Handler<Markup>) -> Route {
+    blocking(method, move |app, input| match handler(app, input) {
+        Ok(markup) => markup.into_response(),
+        Err(problem) => (problem.status, failure(html! { (problem) })).into_response(),
+    })
+}
+
+fn download(handler: Handler<Response>) -> Route {
+    blocking(MethodFilter::GET, move |app, input| handler(app, input).into_response())
+}
+
+fn action(handler: Handler<Done>) -> Route {
+    blocking(MethodFilter::POST, move |app, input| {
+        let done = handler(app, input).map(|mut done| {
+            let go = done.go.take();
+            app.finish(done);
+            Json(json!({ "go": go }))
+        });
+        done.into_response()
+    })
+}
+
+fn blocking(
+    method: MethodFilter,
+    answer: impl Fn(&App, &Input) -> Response + Copy + Send + Sync + 'static,
+) -> Route {
+    on(method, move |State(app): State<Arc<App>>, input: Input| async move {
+        let answered = tokio::task::spawn_blocking(move || answer(&app, &input)).await;
+        answered.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+    })
+}

@@ -1,0 +1,46 @@
+//! Bringing in skills from a zip or a URL.
+
+use maud::html;
+use skillhost::AddRequest;
+
+use super::outcome::{listing, with_progress};
+use crate::app::App;
+use crate::http::{Answer, Beside, Done, Input, Problem};
+use crate::view::layout::{Page, Section};
+use crate::view::widgets::{field, text_field};
+
+pub(crate) fn show(_: &App, _: &Input) -> Answer<Page> {
+    let file = html! { input #archive type="file" name="archive" accept=".zip,.skill,.gz,.tgz"; };
+    let body = html! {
+        div.columns.even {
+            form.card.stack method="post" action="import/url" data-progress="Importing…" {
+                div { h2 { "From GitHub or git" } p.muted { "The skills are pinned to a commit, and their updates wait for your review." } }
+                (text_field("url", "Address", "a repository's URL, a link to one of its folders, or `owner/repo`", ""))
+                div { button #import .button.primary { "Import" } }
+            }
+            form.card.stack method="post" action="import/upload" enctype="multipart/form-data" data-progress="Uploading…" {
+                div { h2 { "From a zip" } p.muted { "The skills are copied into this workspace, and are then your own to edit." } }
+                (field("archive", "File", "choose or drop a `.zip` that holds one `SKILL.md` or more", file))
+                div { button #upload .button.primary { "Upload" } }
+            }
+        }
+    };
+    Ok(Page::within(Section::CATALOG, "Import skills", body)
+        .lead("Importing runs nothing that a skill holds."))
+}
+
+pub(crate) fn upload(app: &App, input: &Input) -> Answer<Done> {
+    let archive =
+        input.upload().ok_or_else(|| Problem::new("choose a file first")).beside("archive")?;
+    let unpacked = app.workspace.unpack_skills(archive).beside("archive")?;
+    let names: Vec<_> = unpacked.skills.iter().map(String::as_str).collect();
+    let done = Done::saying(format!("added {}", listing(&names)));
+    Ok(Done { warnings: unpacked.diagnostics, ..done }.then(Section::CATALOG.href))
+}
+
+pub(crate) fn from_url(app: &App, input: &Input) -> Answer<Done> {
+    let url =
+        input.filled("url").ok_or_else(|| Problem::new("enter an address first")).beside("url")?;
+    let done = with_progress(app, |project| project.add(&AddRequest::new(url))).beside("url")?;
+    Ok(done.then(Section::CATALOG.href))
+}

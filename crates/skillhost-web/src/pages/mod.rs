@@ -1,0 +1,14 @@
+//! One file for each page: what it shows, and the actions of its forms.
+
+pub(crate) mod catalog;
+pub(crate) mod editor;
+pub(crate) mod file;
+pub(crate) mod import;
+pub(crate) mod marketplace;
+mod outcome;
+pub(crate) mod pack;
+pub(crate) mod plugins;
+pub(crate) mod profiles;
+pub(crate) mod prompt;
+pub(crate) mod skill;
+pub(crate) mod updates;

@@ -1,0 +1,165 @@
+//! Profiles: all skills, or these only.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+use skillhost::{Catalog, Profile, Skill};
+
+use crate::app::App;
+use crate::http::{Answer, Beside, Done, Input, Problem};
+use crate::view::icon::Icon;
+use crate::view::layout::{Page, Section};
+use crate::view::links::link;
+use crate::view::text::{Untrusted, counted};
+use crate::view::widgets::{Tone, empty, pill, remove_button, text_field};
+
+pub(crate) fn list(app: &App, _: &Input) -> Answer<Page> {
+    let (own, profiles) = (app.workspace.manifest()?.profiles, app.profiles()?);
+    let catalog = app.catalog();
+    let body = html! {
+        @if profiles.is_empty() {
+            (empty(Icon::PROFILE, "Every agent gets every skill", "a profile narrows that for one agent or pipeline. The one named `default` applies when none is chosen", html! {
+                a.button.primary href="profiles/edit" { "Make a profile" }
+            }))
+        } @else {
+            div.card.flush { ul.list {
+                @for (name, profile) in &profiles { (row(name, profile, own.contains_key(name), &catalog)) }
+            } }
+        }
+    };
+    let page = Page::of(Section::PROFILES, body)
+        .lead("Give each agent the skills that it needs, and no others.");
+    Ok(page.buttons(html! { a.button.primary href="profiles/edit" { (Icon::PLUS) "New profile" } }))
+}
+
+pub(crate) fn edit(app: &App, input: &Input) -> Answer<Page> {
+    let name = input.filled("profile");
+    let profile = match name {
+        Some(name) => app.profiles()?.remove(name),
+        None => Some(Profile::new()),
+    };
+    let profile =
+        profile.ok_or_else(|| Problem::missing(Problem::new("there is no such profile")))?;
+    let body = html! {
+        form.card.stack method="post" action=(link("profiles/edit", &[("profile", name.unwrap_or_default())])) {
+            @if name.is_none() { (text_field("name", "Name", "the profile named `default` applies when none is chosen", "")) }
+            (choice_of_skills(&profile, &app.catalog()))
+            (text_field("hide", "Never these", "names or patterns, separated by commas", &profile.hide.join(", ")))
+            (text_field("always", "Always on", "skills whose whole text is in every prompt, in this order", &profile.always.join(", ")))
+            div.row { button #save .button.primary { "Save profile" } a.button href="profiles" { "Cancel" } }
+        }
+    };
+    let own = app.workspace.manifest()?.profiles;
+    Ok(Page::within(Section::PROFILES, name.unwrap_or("New profile"), body).buttons(html! {
+        @if let Some(name) = name.filter(|name| own.contains_key(*name)) {
+            (remove_button(name, "its skills stay as they are", &link("profiles/remove", &[("profile", name)])))
+        }
+    }))
+}
+
+pub(crate) fn save(app: &App, input: &Input) -> Answer<Done> {
+    let name = match (input.filled("profile"), input.filled("name")) {
+        (None, None) => return Err(Problem::new("a profile needs a name").beside("name")),
+        (None, Some(name)) if app.profiles()?.contains_key(name) => {
+            return Err(
+                Problem::new(format!("a profile named `{name}` already exists")).beside("name")
+            );
+        }
+        (Some(name), _) | (_, Some(name)) => name,
+    };
+    let listed = |field| input.get(field).split(',').map(str::trim).filter(|item| !item.is_empty());
+    let mut profile = Profile::new().always(listed("always")).hide(listed("hide"));
+    if input.get("scope") == "only" {
+        profile = profile.only(input.all("only").chain(listed("patterns")));
+    }
+    for always in &profile.always {
+        let catalog = app.catalog();
+        if !catalog.named(always).beside("always")?.iter().all(|skill| profile.allows(skill.name()))
+        {
+            return Err(Problem::new(format!(
+                "`{always}` cannot be always on, since this profile leaves it out"
+            ))
+            .beside("always"));
+        }
+    }
+    app.workspace.project()?.edit_manifest(|manifest| manifest.set_profile(name, &profile))?;
+    Ok(Done::saying(format!("saved the profile `{name}`")).then(Section::PROFILES.href))
+}
+
+pub(crate) fn remove(app: &App, input: &Input) -> Answer<Done> {
+    let name = input.get("profile");
+    app.workspace.project()?.edit_manifest(|manifest| _ = manifest.remove_profile(name))?;
+    Ok(Done::saying(format!("removed the profile `{name}`")).then(Section::PROFILES.href))
+}
+
+/// One skill for each name.
+fn distinct(catalog: &Catalog) -> impl Iterator<Item = &Skill> {
+    catalog.all().chunk_by(|a, b| a.name() == b.name()).filter_map(<[Skill]>::first)
+}
+
+fn row(name: &str, profile: &Profile, is_own: bool, catalog: &Catalog) -> Markup {
+    let allowed = distinct(catalog).filter(|skill| profile.allows(skill.name())).count();
+    let query = [("profile", name)];
+    html! {
+        li {
+            div.grow {
+                p.row {
+                    span.name { (Untrusted(name)) }
+                    (pill(Tone::Plain, counted(allowed, "skill")))
+                    @if !is_own { (pill(Tone::Info, "From your own config")) }
+                }
+                p.clamp { (Untrusted(&summary(profile))) }
+            }
+            div.row {
+                a.button href=(link("prompt", &query)) { "Prompt" }
+                a.button href=(link("profiles/edit", &query)) { "Edit" }
+            }
+        }
+    }
+}
+
+fn summary(profile: &Profile) -> String {
+    let mut summary = match profile.only.as_deref() {
+        None => "All skills".to_owned(),
+        Some([]) => "No skills".to_owned(),
+        Some(only) => format!("Only {}", only.join(", ")),
+    };
+    for (words, names) in [(", but never", &profile.hide), (". Always on:", &profile.always)] {
+        if !names.is_empty() {
+            summary += &format!("{words} {}", names.join(", "));
+        }
+    }
+    summary
+}
+
+fn choice_of_skills(profile: &Profile, catalog: &Catalog) -> Markup {
+    let only = profile.only.as_deref().unwrap_or_default();
+    let is_skill = |item: &&str| {
+        catalog.named(item).is_ok_and(|found| found.iter().any(|skill| skill.name() == *item))
+    };
+    let (ticked, patterns): (Vec<_>, Vec<_>) = only.iter().map(String::as_str).partition(is_skill);
+    let ticked = BTreeSet::from_iter(ticked);
+    let scopes = [
+        ("all", "All skills", "Those that you add later too.", profile.only.is_none()),
+        ("only", "These only", "Nothing is added without you.", profile.only.is_some()),
+    ];
+    html! {
+        fieldset {
+            legend { "Skills" }
+            @for (value, label, detail, is_chosen) in scopes {
+                label.choice { input type="radio" name="scope" value=(value) checked[is_chosen]; span { (label) span.small.muted { (detail) } } }
+            }
+        }
+        div.when-only.stack {
+            fieldset.choices aria-label="The skills to keep" {
+                @for skill in distinct(catalog) {
+                    label.choice {
+                        input type="checkbox" name="only" value=(skill.name()) checked[ticked.contains(skill.name())];
+                        span { (skill.name()) span.small.clamp { (Untrusted(skill.description())) } }
+                    }
+                }
+            }
+            (text_field("patterns", "And those that match", "patterns such as `refund-*`, separated by commas", &patterns.join(", ")))
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Reviewing updates and taking them.
+
+use skillhost_tests::remote::Forge;
+
+use crate::browser::Browser;
+use crate::fixtures::{is_backed_up, world_using};
+
+const QUERIES: &str = ".agents/skills/queries/SKILL.md";
+
+#[test]
+fn only_the_update_that_was_reviewed_is_taken() {
+    let forge = Forge::new();
+    let index = forge.registry("index");
+    index.embed("sql", "1.0.0", &[("queries", "Use tabs.")]).publish();
+    let world = world_using(&index);
+    let Some(browser) = Browser::open(&world, "updates") else { return };
+    browser.sees(".empty", "Nothing to keep up to date");
+    world.run(&["add", "sql"]).ok();
+    browser.go("updates").sees(".empty", "Everything is up to date");
+
+    index.repo.write("files/sql/1.1.0/queries/fix.sh", "echo <b>\n");
+    index.embed("sql", "1.1.0", &[("queries", "Use spaces.\u{200B}")]).publish();
+    browser.go("updates").sees("#pack-sql", "1.0.0 → 1.1.0");
+    browser.lists("del", &["-Use tabs."]).lists("ins", &["+Use spaces.\\u{200b}", "+echo <b>"]);
+    browser.sees(".callout", "fix.sh is a new script").sees(".callout", "invisible");
+
+    index.embed("sql", "1.2.0", &[("queries", "Use neither.")]).publish();
+    index.embed("sql", "2.0.0", &[("queries", "Use both.")]).publish();
+    browser
+        .click("[aria-label='Update sql']")
+        .sees(".problem", "no longer the one that was reviewed");
+    assert!(world.read(QUERIES).ends_with("Use tabs.\n"));
+
+    browser
+        .go("updates")
+        .sees("#pack-sql", "2.0.0 is out")
+        .click("[aria-label='Update sql']")
+        .sees("#notice", "Updated queries");
+    assert!(world.read(QUERIES).ends_with("Use neither.\n"));
+}
+
+#[test]
+fn edits_that_conflict_are_shown_and_backed_up() {
+    let forge = Forge::new();
+    let index = forge.registry("index");
+    index.embed("sql", "1.0.0", &[("queries", "Use tabs.")]).publish();
+    let world = world_using(&index);
+    world.run(&["add", "sql"]).ok();
+    world.write(QUERIES, world.read(QUERIES).replace("tabs", "my way"));
+    index.embed("sql", "1.1.0", &[("queries", "Use spaces.")]).publish();
+    let Some(browser) = Browser::open(&world, "updates") else { return };
+
+    browser
+        .sees("#pack-sql .findings", "conflict")
+        .choose("Back up my edits")
+        .sees("#notice", "backups");
+    assert!(world.read(QUERIES).ends_with("Use spaces.\n"));
+    assert!(is_backed_up(&world, "my way"));
+}
