@@ -13,7 +13,10 @@ fn the_starter_pack_installs_with_no_network_and_no_manifest() {
     let world = World::new();
     world.sh("add starter --offline").ok().says("Installed");
     assert_eq!(world.listed(), ["authoring-skills", "commit-messages", "reviewing-changes"]);
-    assert_eq!(world.read("skillhost.toml"), "[dependencies]\nstarter = { version = \"^1.1.0\" }\n");
+    assert_eq!(
+        world.read("skillhost.toml"),
+        "[dependencies]\nstarter = { version = \"^1.1.0\" }\n"
+    );
     let before = Snapshot::of(&world.work);
     world.sh("add starter").ok().says("installed already");
     assert_eq!(Snapshot::of(&world.work), before);
@@ -22,7 +25,9 @@ fn the_starter_pack_installs_with_no_network_and_no_manifest() {
 #[test]
 fn three_bare_numbers_pin_and_anything_else_is_a_range() {
     let acme = Acme::new();
-    ["1.2.0", "1.2.5", "2.0.0", "3.0.0-beta.1"].into_iter().for_each(|version| acme.release(version));
+    ["1.2.0", "1.2.5", "2.0.0", "3.0.0-beta.1"]
+        .into_iter()
+        .for_each(|version| acme.release(version));
     for (typed, written, locked) in [
         ("tools", "^2.0.0", "2.0.0"),
         ("tools@1.2.0", "1.2.0", "1.2.0"),
@@ -90,8 +95,13 @@ fn the_registry_is_recorded_for_colleagues_and_its_password_is_not() {
     let acme = Acme::new();
     let server = acme.forge.serve(Serving { password: Some("ada:sesame"), ..Serving::default() });
     let world = World::new();
-    world.sh(&format!("add tools --registry {}", server.url("index").replace("//", "//ada:sesame@"))).ok();
-    assert!(world.read("skillhost.toml").contains("/index") && !Snapshot::of(&world.root).holds("sesame"));
+    world
+        .sh(&format!("add tools --registry {}", server.url("index").replace("//", "//ada:sesame@")))
+        .ok();
+    assert!(
+        world.read("skillhost.toml").contains("/index")
+            && !Snapshot::of(&world.root).holds("sesame")
+    );
 
     let world = World::new();
     user_config(&world, &format!("[registries]\nmine = \"{}\"\n", acme.index.url()));
@@ -140,10 +150,18 @@ fn two_repositories_of_one_name_become_two_packs() {
 #[test]
 fn every_file_is_installed_byte_for_byte_with_its_mode() {
     let Acme { world, tools, .. } = &Acme::new();
-    tools.write("skills/review/logo.png", b"\x89PNG\r\n\x1a\n\0\r\n").write("skills/review/.env.example", "KEY=\r\n");
-    tools.write("skills/review/_private.md", "x").script("skills/review/bin/run.sh", "#!/bin/sh\ntouch ran\n").commit();
+    tools
+        .write("skills/review/logo.png", b"\x89PNG\r\n\x1a\n\0\r\n")
+        .write("skills/review/.env.example", "KEY=\r\n");
+    tools
+        .write("skills/review/_private.md", "x")
+        .script("skills/review/bin/run.sh", "#!/bin/sh\ntouch ran\n")
+        .commit();
     world.sh(&format!("add {}", tools.url())).ok();
-    assert_eq!(Snapshot::of(world.path(".agents/skills/review")), Snapshot::of(tools.path().join("skills/review")));
+    assert_eq!(
+        Snapshot::of(world.path(".agents/skills/review")),
+        Snapshot::of(tools.path().join("skills/review"))
+    );
     assert!(!world.has("ran"));
 }
 
@@ -188,7 +206,9 @@ fn a_local_folder_is_spelled_from_the_manifest_and_locked_by_digest() {
 fn an_archive_installs_from_a_path_or_a_url() {
     let forge = Forge::new();
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (path, text) in [("pack-1.0/jot/SKILL.md", skill_md("jot", "")), ("__MACOSX/pack-1.0/._jot", "x".into())] {
+    for (path, text) in
+        [("pack-1.0/jot/SKILL.md", skill_md("jot", "")), ("__MACOSX/pack-1.0/._jot", "x".into())]
+    {
         zip.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
@@ -206,15 +226,25 @@ fn an_archive_installs_from_a_path_or_a_url() {
 #[test]
 fn invisible_characters_are_warned_of_and_an_emoji_is_not() {
     let Acme { world, tools, .. } = &Acme::new();
-    tools.skill("skills/deploy", "Ship it 👩\u{200D}🚀").write("skills/review/more.md", "Fine.\u{E0041}\u{202E}").commit();
+    tools
+        .skill("skills/deploy", "Ship it 👩\u{200D}🚀")
+        .write("skills/review/more.md", "Fine.\u{E0041}\u{202E}")
+        .commit();
     let run = world.sh(&format!("add {}", tools.url())).ok();
-    run.says("review/more.md:1: contains invisible Unicode tag").says("bidirectional").never_says("deploy/SKILL.md");
+    run.says("review/more.md:1: contains invisible Unicode tag")
+        .says("bidirectional")
+        .never_says("deploy/SKILL.md");
 }
 
 #[test]
 fn list_shows_what_a_source_holds_and_an_internal_skill_comes_only_by_name() {
     let Acme { world, tools, .. } = &Acme::new();
-    tools.write("skills/secret/SKILL.md", "---\nname: secret\ndescription: Ours.\nmetadata:\n  internal: true\n---\n").commit();
+    tools
+        .write(
+            "skills/secret/SKILL.md",
+            "---\nname: secret\ndescription: Ours.\nmetadata:\n  internal: true\n---\n",
+        )
+        .commit();
     let before = Snapshot::of(&world.work);
     world.sh("add tools --list").ok().says("2 skills in tools 1.0.0");
     world.sh(&format!("add {} --list", tools.url())).ok().says("calls for deploy").says("internal");
@@ -233,7 +263,8 @@ fn in_a_terminal_a_large_source_offers_a_picker() {
     (1..=7).for_each(|number| _ = world.skill(format!("many/skill-{number}"), "Does it.", ""));
     let command = format!("stty rows 30 cols 80; '{}' add ./many", binary().display());
     let mut terminal = world.program(script);
-    let terminal = terminal.args(["-qec", &command, "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let terminal =
+        terminal.args(["-qec", &command, "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut terminal = terminal.spawn().unwrap();
     let mut keys = terminal.stdin.take().unwrap();
     keys.write_all(b"j jj \r").unwrap();

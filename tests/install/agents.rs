@@ -15,10 +15,16 @@ fn every_agent_finds_the_one_copy_in_a_workspace_and_at_home() {
     let world = World::new();
     let all = Agent::all().map(Agent::id).collect::<Vec<_>>().join(",");
     world.sh(&format!("add commit-messages --agent {all}")).ok();
-    world.sh(&format!("add commit-messages --global --agent {all}")).ok().says("only from projects");
+    world
+        .sh(&format!("add commit-messages --global --agent {all}"))
+        .ok()
+        .says("only from projects");
     for places in [world.workspace().places(), world.user().places()] {
         for folder in Agent::all().filter_map(|agent| places.agent(agent, |_| None)) {
-            assert_eq!(folder.join("commit-messages").canonicalize().unwrap(), places.skills().join("commit-messages"));
+            assert_eq!(
+                folder.join("commit-messages").canonicalize().unwrap(),
+                places.skills().join("commit-messages")
+            );
         }
     }
     assert_eq!(Agent::all().count(), 79);
@@ -58,11 +64,20 @@ fn links_are_relative_and_follow_the_list_of_agents() {
 
 #[test]
 fn an_agents_folder_may_be_a_link_to_the_shared_one_or_the_other_way_round() {
-    for (link, target) in [(".claude/skills", "../.agents/skills"), (".agents/skills", "../.claude/skills"), (".claude", ".agents")] {
+    for (link, target) in [
+        (".claude/skills", "../.agents/skills"),
+        (".agents/skills", "../.claude/skills"),
+        (".claude", ".agents"),
+    ] {
         let Acme { world, .. } = &Acme::new();
         world.link(link, target);
         world.sh("add tools -a claude-code").ok();
-        assert!(world.path(link).is_symlink() && !world.path(LINK).is_symlink() && world.path(LINK).is_dir(), "{link}");
+        assert!(
+            world.path(link).is_symlink()
+                && !world.path(LINK).is_symlink()
+                && world.path(LINK).is_dir(),
+            "{link}"
+        );
         world.sh("verify").ok();
         assert_eq!(world.json(&["show", "review"])["pack"], "tools", "{link}");
         world.sh("remove tools").ok();
@@ -153,7 +168,10 @@ fn git_sees_the_manifest_the_lock_and_hand_written_skills() {
     world.sh("add tools -a claude-code").ok();
     world.sh("disable deploy").ok();
     let seen = git.git(&["ls-files", "--others", "--exclude-standard"]);
-    assert_eq!(seen, ".agents/skills/mine/SKILL.md\n.claude/skills/.gitignore\nskillhost.lock\nskillhost.toml");
+    assert_eq!(
+        seen,
+        ".agents/skills/mine/SKILL.md\n.claude/skills/.gitignore\nskillhost.lock\nskillhost.toml"
+    );
     world.sh("remove tools").ok();
     assert_eq!(world.read(".claude/skills/.gitignore").trim(), "*.tmp");
 }
@@ -162,15 +180,26 @@ fn git_sees_the_manifest_the_lock_and_hand_written_skills() {
 fn committed_skills_come_with_a_clone_edits_and_all() {
     let Acme { world, .. } = &Acme::installed();
     let git = world.git();
-    world.write("skillhost.toml", world.read("skillhost.toml") + "[install]\ncommit = true\nagents = [\"claude-code\"]\n");
+    world.write(
+        "skillhost.toml",
+        world.read("skillhost.toml") + "[install]\ncommit = true\nagents = [\"claude-code\"]\n",
+    );
     world.sh("sync").ok();
     world.edit(REVIEW, "First.", "Ours.");
     git.git(&["add", "--all"]);
     git.git(&["commit", "--quiet", "--message=Skills"]);
 
     let clone = World::new();
-    git.git(&["clone", "--quiet", "--config=core.autocrlf=true", ".", clone.work.to_str().unwrap()]);
-    assert!(clone.read(format!("{LINK}/SKILL.md")).contains("Ours.\r\n") && !clone.has(".skillhost"));
+    git.git(&[
+        "clone",
+        "--quiet",
+        "--config=core.autocrlf=true",
+        ".",
+        clone.work.to_str().unwrap(),
+    ]);
+    assert!(
+        clone.read(format!("{LINK}/SKILL.md")).contains("Ours.\r\n") && !clone.has(".skillhost")
+    );
     clone.sh("verify").fails().says("review has local edits").never_says("deploy");
     clone.sh("sync --locked").ok().says("Adopted");
     assert_eq!(clone.git().git(&["-c", "core.autocrlf=true", "status", "--short"]), "");
@@ -182,7 +211,11 @@ fn a_plugins_link_gives_way_to_an_installed_skill_and_comes_back() {
     index.embed("manual", "1.0.0", &[("using-skillhost", "Ours.")]).publish();
     world.sh("init -a claude-code -a codex").ok();
     world.sh("plugin enable guide").ok();
-    let is_ours = || [".agents", ".claude"].map(|agent| world.read(format!("{agent}/skills/using-skillhost/SKILL.md")).contains("Ours."));
+    let is_ours = || {
+        [".agents", ".claude"].map(|agent| {
+            world.read(format!("{agent}/skills/using-skillhost/SKILL.md")).contains("Ours.")
+        })
+    };
     assert_eq!(is_ours(), [false; 2]);
     world.sh("add manual").ok().never_says("Backed up");
     assert_eq!(is_ours(), [true; 2]);

@@ -84,11 +84,23 @@ fn a_broken_manifest_or_lock_is_named_with_its_line_and_never_reset() {
     for (file, text, words) in [
         ("skillhost.toml", "[dependencies\n".to_owned(), "skillhost.toml:1:"),
         ("skillhost.toml", "\n[dependences]\n".into(), "did you mean `dependencies`"),
-        ("skillhost.toml", "[dependencies]\ntools = { verison = \"1\" }\n".into(), "did you mean `version`"),
-        ("skillhost.toml", format!("<<<<<<< HEAD\n{manifest}=======\n>>>>>>> other\n"), "merge-conflict markers"),
+        (
+            "skillhost.toml",
+            "[dependencies]\ntools = { verison = \"1\" }\n".into(),
+            "did you mean `version`",
+        ),
+        (
+            "skillhost.toml",
+            format!("<<<<<<< HEAD\n{manifest}=======\n>>>>>>> other\n"),
+            "merge-conflict markers",
+        ),
         ("skillhost.lock", lock[..lock.len() - 20].into(), "skillhost.lock:"),
         ("skillhost.lock", lock.replace("version = 1\n", "version = 2\n"), "format version 2"),
-        ("skillhost.lock", lock.replace("name = \"review\"", "name = \"../review\""), "not a valid name"),
+        (
+            "skillhost.lock",
+            lock.replace("name = \"review\"", "name = \"../review\""),
+            "not a valid name",
+        ),
         ("skillhost.lock", lock.replace("skills/review", "../review"), "leads out"),
     ] {
         let sound = world.read(file);
@@ -105,7 +117,9 @@ fn a_pack_past_a_limit_is_refused_by_the_limits_name() {
     let acme = Acme::new();
     acme.tools.write("skills/review/a.md", "a").write("skills/review/b.md", "b");
     acme.release("1.1.0");
-    for (limit, value) in [("skill-files", 2), ("skill-bytes", 50), ("pack-files", 3), ("frontmatter-bytes", 10)] {
+    for (limit, value) in
+        [("skill-files", 2), ("skill-bytes", 50), ("pack-files", 3), ("frontmatter-bytes", 10)]
+    {
         user_config(&acme.world, &format!("[limits]\n{limit} = {value}\n"));
         acme.world.refuses("add tools", limit);
     }

@@ -18,7 +18,10 @@ fn files_of_the_first_format_are_read_and_written_back_the_same() {
     assert_eq!(manifest.dependencies["acme-style"].rename["review"], "acme-review");
     assert_eq!(Lock::parse(LOCK.as_bytes()).unwrap().to_string(), LOCK);
     let receipts = Receipts::parse(RECEIPTS.as_bytes()).unwrap();
-    assert_ne!(receipts.skills["acme-review"].pristine, receipts.skills["acme-review"].skill.digest);
+    assert_ne!(
+        receipts.skills["acme-review"].pristine,
+        receipts.skills["acme-review"].skill.digest
+    );
     assert_eq!(receipts.to_bytes(), RECEIPTS.trim().as_bytes());
 
     let world = World::new();
@@ -33,7 +36,10 @@ fn a_journal_of_the_first_format_saves_what_was_caught_in_the_swap() {
     world.write(".skillhost/staging/journal.json", JOURNAL);
     world.write(".skillhost/staging/0.new/SKILL.md", "Edited at the last moment.");
     world.sh("add starter").ok().says("Backed up your review");
-    assert!(Snapshot::of(world.path(".skillhost/backups")).holds("last moment") && !world.has(".skillhost/staging"));
+    assert!(
+        Snapshot::of(world.path(".skillhost/backups")).holds("last moment")
+            && !world.has(".skillhost/staging")
+    );
 }
 
 #[test]
@@ -43,13 +49,19 @@ fn a_manifest_and_a_lock_as_editors_save_them_read_the_same() {
     let savings: [Saving; 5] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{FEFF}{text}").into(),
-        |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| {
+            format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
         |text| format!("\n\n{}", text.replace('\n', " \t\n\n")).into(),
         |text| text.trim_end().into(),
     ];
     for save in savings {
         let colleague = World::new();
-        let files = ["skillhost.toml", "skillhost.lock"].map(|file| (colleague.write(file, save(&world.read(file))), file));
+        let files = ["skillhost.toml", "skillhost.lock"]
+            .map(|file| (colleague.write(file, save(&world.read(file))), file));
         colleague.sh("sync --locked").ok();
         colleague.sh("verify").ok();
         for (path, file) in files {
@@ -68,7 +80,9 @@ fn edits_keep_comments_order_and_line_endings() {
     world.sh("sync").ok();
     world.sh("disable commit-messages").ok();
     world.sh("add starter@1.1.0").ok();
-    let expected = written.replace("# Why.\r\n", "# Why.\r\n  \"commit-messages\",\r\n").replace("\"1.0.0\"", "{ version = \"1.1.0\" }");
+    let expected = written
+        .replace("# Why.\r\n", "# Why.\r\n  \"commit-messages\",\r\n")
+        .replace("\"1.0.0\"", "{ version = \"1.1.0\" }");
     assert_eq!(world.read("skillhost.toml"), expected);
 }
 
@@ -84,7 +98,10 @@ fn a_manifest_that_is_a_link_into_dotfiles_stays_one() {
 #[test]
 fn the_lock_is_the_same_in_whatever_order_and_place_it_was_made() {
     let (one, other) = (World::new(), World::new());
-    for (world, names) in [(&one, ["commit-messages", "authoring-skills"]), (&other, ["authoring-skills", "commit-messages"])] {
+    for (world, names) in [
+        (&one, ["commit-messages", "authoring-skills"]),
+        (&other, ["authoring-skills", "commit-messages"]),
+    ] {
         names.into_iter().for_each(|name| _ = world.sh(&format!("add {name}")).ok());
     }
     assert_eq!(one.read("skillhost.lock"), other.read("skillhost.lock"));

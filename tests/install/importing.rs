@@ -11,9 +11,12 @@ const TIDES: &str = ".agents/skills/tide-tables/SKILL.md";
 fn sea(world: &World, forge: &Forge) -> Repo {
     as_github(world, forge);
     let sea = forge.repo("acme/sea");
-    sea.skill("skills/tide-tables", "Look up the tide.").write("skills/tide-tables/references/ports.md", "High water at noon.\n");
+    sea.skill("skills/tide-tables", "Look up the tide.")
+        .write("skills/tide-tables/references/ports.md", "High water at noon.\n");
     sea.skill("skills/sea_charts", "Read the chart.");
-    sea.skill("skills/knots", "Tie a bowline.").write("skills/knots/metadata.json", "{}\n").commit();
+    sea.skill("skills/knots", "Tie a bowline.")
+        .write("skills/knots/metadata.json", "{}\n")
+        .commit();
     sea.tag("v1");
     sea
 }
@@ -41,7 +44,9 @@ fn a_workspace_becomes_a_manifest_and_a_real_lock() {
     world.sh("import").ok().never_says("differs").never_says("Backed up");
     assert_eq!(world.listed(), ["knots", "notes", "sea-charts", "tide-tables"]);
     assert!(world.read("skillhost.lock").contains(&sea.head()));
-    assert!(world.has(".claude/skills/sea-charts/SKILL.md") && !world.has(".claude/skills/sea_charts"));
+    assert!(
+        world.has(".claude/skills/sea-charts/SKILL.md") && !world.has(".claude/skills/sea_charts")
+    );
     assert!(world.path(".claude/skills/notes").is_symlink());
     world.sh("verify").ok();
     let before = Snapshot::of(&world.work);
@@ -62,15 +67,24 @@ fn what_differs_from_upstream_is_reported_and_kept() {
     assert!(world.read(TIDES).contains("Look up") && world.has(".claude/skills/knots/SKILL.md"));
     world.sh("diff notes").ok().says("+Keep a diary.");
     world.sh("sync --force").ok();
-    assert!(world.read(TIDES).contains("Newer.") && Snapshot::of(world.path(".skillhost/backups")).holds("diary"));
+    assert!(
+        world.read(TIDES).contains("Newer.")
+            && Snapshot::of(world.path(".skillhost/backups")).holds("diary")
+    );
 }
 
 #[test]
 fn the_users_own_skills_are_imported_with_their_ref() {
     let (world, forge) = (World::new(), Forge::new());
     sea(&world, &forge).skill("skills/knots", "Newer.").commit();
-    world.write(world.home.join(".agents/.skill-lock.json"), include_str!("../fixtures/skills-cli/skill-lock.json"));
-    world.write(world.home.join(".agents/skills/knots/SKILL.md"), skill_md("knots", "Tie a bowline."));
+    world.write(
+        world.home.join(".agents/.skill-lock.json"),
+        include_str!("../fixtures/skills-cli/skill-lock.json"),
+    );
+    world.write(
+        world.home.join(".agents/skills/knots/SKILL.md"),
+        skill_md("knots", "Tie a bowline."),
+    );
     world.sh("import --global").ok().never_says("differs");
     assert!(world.read(world.user().places().manifest()).contains("tag = \"v1\""));
     world.sh("verify --global").ok();

@@ -30,7 +30,8 @@ fn one_call_adds_a_source_to_a_catalog_with_no_workspace() {
 #[test]
 fn once_cached_a_source_needs_no_server() {
     let acme = Acme::new();
-    let (server, fetcher) = (acme.forge.serve(Serving::default()), || Fetcher::new(acme.world.user().cache));
+    let (server, fetcher) =
+        (acme.forge.serve(Serving::default()), || Fetcher::new(acme.world.user().cache));
     let source = server.url("acme/tools#main@review");
     assert!(Catalog::builder().source(&source, &fetcher().offline(true)).is_err());
     assert_eq!(body(&source, &fetcher()), BODY);
@@ -74,7 +75,13 @@ fn neither_an_installed_skill_nor_anything_outside_is_replaced_or_discarded() {
     let outside = world.skill(world.home.join("mine"), "Mine.", "");
     let before = Snapshot::of(&world.work);
     assert!(project.copy_in("review", &SkillFiles::new("Mine."), true).is_err());
-    for path in [world.path(REVIEW), world.path(".agents/skills/review"), world.path(".agents"), world.work.clone(), outside.clone()] {
+    for path in [
+        world.path(REVIEW),
+        world.path(".agents/skills/review"),
+        world.path(".agents"),
+        world.work.clone(),
+        outside.clone(),
+    ] {
         assert!(project.discard(&path).is_err(), "{path:?}");
     }
     assert!(outside.exists() && Snapshot::of(&world.work) == before);

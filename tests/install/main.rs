@@ -114,7 +114,8 @@ impl User for World {
 /// Makes `owner/repo` stand for the forge's repositories.
 fn as_github(world: &World, forge: &Forge) {
     let config = world.home.join(".gitconfig");
-    let mirror = format!("[url \"file://{}/\"]\ninsteadOf = https://github.com/\n", forge.path().display());
+    let mirror =
+        format!("[url \"file://{}/\"]\ninsteadOf = https://github.com/\n", forge.path().display());
     world.write(&config, world.read(&config) + &mirror);
 }
 

@@ -16,7 +16,10 @@ fn a_hand_written_skill_of_that_name_is_refused_wherever_it_is() {
         assert_eq!(world.listed(), ["acme-review", "deploy", "review"]);
         world.sh("remove tools").ok();
 
-        let backup = world.json(&["add", "tools", "--force"])["backups"][0]["path"].as_str().unwrap().to_owned();
+        let backup = world.json(&["add", "tools", "--force"])["backups"][0]["path"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         assert!(backup.contains(".skillhost/backups/"), "{file}");
         assert!(Snapshot::of(world.path(".skillhost/backups")).holds("Mine."), "{file}");
         assert_eq!(world.json(&["show", "review"])["pack"], "tools");
@@ -68,7 +71,10 @@ fn removing_skills_narrows_the_pack_until_it_goes() {
     world.sh("sync --locked").ok();
     assert_eq!(world.listed(), ["review"]);
     world.sh("remove review").ok();
-    assert!(!world.read("skillhost.toml").contains("tools") && !world.read("skillhost.lock").contains("tools"));
+    assert!(
+        !world.read("skillhost.toml").contains("tools")
+            && !world.read("skillhost.lock").contains("tools")
+    );
     assert_eq!(Snapshot::of(world.path(".agents")), Snapshot::default());
 }
 

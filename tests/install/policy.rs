@@ -9,7 +9,9 @@ use crate::{Acme, REVIEW, User, as_github, user_config};
 fn a_source_must_be_allowed_by_both_policies() {
     let (world, forge) = (World::new(), Forge::new());
     as_github(&world, &forge);
-    for (repository, skill) in [("acme/tools", "one"), ("acme/more", "two"), ("acme-evil/tools", "three")] {
+    for (repository, skill) in
+        [("acme/tools", "one"), ("acme/more", "two"), ("acme-evil/tools", "three")]
+    {
         forge.repo(repository).skill(skill, "").commit();
     }
     world.write("skillhost.toml", "[policy]\nallowed-sources = [\"github.com/acme\"]\n");
@@ -24,7 +26,8 @@ fn a_source_must_be_allowed_by_both_policies() {
 fn a_lock_cannot_borrow_an_allowed_registrys_credit() {
     let acme = Acme::installed();
     let policy = format!("[policy]\nallowed-sources = [\"{}\"]\n", acme.index.url());
-    let (honest, misled, strict) = (acme.world.colleague(), acme.world.colleague(), acme.world.colleague());
+    let (honest, misled, strict) =
+        (acme.world.colleague(), acme.world.colleague(), acme.world.colleague());
     user_config(&honest, &policy);
     honest.sh("sync").ok();
 

@@ -12,7 +12,10 @@ fn publish(acme: &Acme, pack: &str, version: &str, requires: &[(&str, &str)]) {
 
 fn versions(acme: &Acme) -> Vec<String> {
     let lock = acme.world.workspace().project().unwrap().lock().unwrap();
-    lock.packs.values().map(|pack| format!("{} {}", pack.name, pack.version.as_ref().unwrap())).collect()
+    lock.packs
+        .values()
+        .map(|pack| format!("{} {}", pack.name, pack.version.as_ref().unwrap()))
+        .collect()
 }
 
 #[test]

@@ -11,7 +11,8 @@ use crate::{Acme, BODY, REVIEW, User};
 fn a_real_pack_is_restored_byte_for_byte_after_its_tags_move_and_with_its_server_off() {
     let Some(corpus) = corpus() else { return };
     let (world, forge) = (World::new(), Forge::new());
-    let (pack, index, server) = (forge.repo("superpowers"), forge.registry("index"), forge.serve(Serving::default()));
+    let (pack, index, server) =
+        (forge.repo("superpowers"), forge.registry("index"), forge.serve(Serving::default()));
     let original = Snapshot::of(corpus.skills.join("obra/superpowers/skills"));
     original.restore(&pack.path().join("skills"));
     for version in ["1.0.0", "1.1.0"] {
@@ -89,7 +90,11 @@ fn a_pulled_lock_replaces_and_removes_with_no_question_and_list_warns_until_then
 
     colleague.pull(&acme.world);
     colleague.sh("list").ok().says("run `skillhost sync`");
-    colleague.sh("verify").fails().says("review is installed at another version").says("no longer locked");
+    colleague
+        .sh("verify")
+        .fails()
+        .says("review is installed at another version")
+        .says("no longer locked");
     colleague.sh("sync --locked").ok();
     colleague.sh("list").ok().never_says("skillhost sync");
     assert_eq!(Snapshot::of(&colleague.work), Snapshot::of(&acme.world.work));
@@ -102,7 +107,9 @@ fn a_branch_with_no_manifest_takes_the_untouched_skills_away() {
         fs::remove_file(world.path(file)).unwrap();
     }
     world.sh("sync").ok();
-    assert!(world.listed().is_empty() && !world.has("skillhost.toml") && !world.has("skillhost.lock"));
+    assert!(
+        world.listed().is_empty() && !world.has("skillhost.toml") && !world.has("skillhost.lock")
+    );
 }
 
 #[test]

@@ -6,7 +6,15 @@ use crate::{Acme, User};
 
 #[test]
 fn no_link_in_a_clone_leads_a_write_outside_it_or_into_git() {
-    for link in [".agents", ".agents/skills", ".claude/skills", ".skillhost", ".skillhost/staging", ".skillhost/disabled", "skillhost.lock"] {
+    for link in [
+        ".agents",
+        ".agents/skills",
+        ".claude/skills",
+        ".skillhost",
+        ".skillhost/staging",
+        ".skillhost/disabled",
+        "skillhost.lock",
+    ] {
         for target in ["../outside", ".git/hooks"] {
             let world = World::new();
             let target = world.write(format!("{target}/keep"), "Kept.").with_file_name("");

@@ -26,7 +26,10 @@ fn update_stays_within_the_range_and_leaves_all_else_locked() {
     let manifest = world.read("skillhost.toml");
     world.sh("sync").ok().never_says("Updated");
     world.sh("update review").ok().says("Updated review (tools)");
-    assert!(world.read(REVIEW).contains("1.1.0") && world.read(".agents/skills/jot/SKILL.md").contains("Old."));
+    assert!(
+        world.read(REVIEW).contains("1.1.0")
+            && world.read(".agents/skills/jot/SKILL.md").contains("Old.")
+    );
     assert_eq!(world.read("skillhost.toml"), manifest);
     world.sh("update tools").ok().says("nothing newer");
 }
@@ -42,17 +45,23 @@ fn a_repository_follows_its_branch_or_its_tags() {
     acme.tools.skill("skills/review", "Tip.").skill("skills/deploy", "Tip.").commit();
     assert_eq!(world.json(&["outdated"])["packs"].as_array().unwrap().len(), 2);
     world.sh("update").ok();
-    assert!(world.read(REVIEW).contains("Tip.") && world.read(".agents/skills/deploy/SKILL.md").contains("Tagged."));
+    assert!(
+        world.read(REVIEW).contains("Tip.")
+            && world.read(".agents/skills/deploy/SKILL.md").contains("Tagged.")
+    );
 }
 
 #[test]
 fn a_dry_run_shows_the_text_and_flags_what_gives_a_skill_more_power() {
     let acme = Acme::new();
-    let front = |tools: &str| format!("---\nname: review\ndescription: Reviews.\nallowed-tools: {tools}\n---\n");
+    let front = |tools: &str| {
+        format!("---\nname: review\ndescription: Reviews.\nallowed-tools: {tools}\n---\n")
+    };
     acme.tools.write("skills/review/SKILL.md", front("Read") + BODY);
     acme.release("1.1.0");
     acme.world.sh("add tools").ok();
-    acme.tools.write("skills/review/SKILL.md", front("Read Bash(curl:*)") + "First.\u{E0041}\u{1b}[2J\n");
+    acme.tools
+        .write("skills/review/SKILL.md", front("Read Bash(curl:*)") + "First.\u{E0041}\u{1b}[2J\n");
     acme.tools.write("skills/review/setup.py", "print()\n").write("skills/review/logo.png", [0, 1]);
     acme.release("1.2.0");
 
@@ -99,12 +108,17 @@ fn local_edits_survive_one_update_after_another() {
         // The base of the merge must come from the receipt, even with the cache gone.
         fs::remove_dir_all(world.user().cache).unwrap();
         world.sh("update").ok().says("Merged").never_says("Backed up");
-        assert!(world.read(REVIEW).ends_with(&format!("Mine.\r\n\r\nSecond.\r\n\r\n{version}\r\n")));
+        assert!(
+            world.read(REVIEW).ends_with(&format!("Mine.\r\n\r\nSecond.\r\n\r\n{version}\r\n"))
+        );
     }
     let installed = Snapshot::of(world.path(".agents/skills/review"));
     let paths: Vec<_> = installed.0.keys().map(|path| path.to_str().unwrap()).collect();
     assert_eq!(paths, ["SKILL.md", "latest", "notes/mine.md", "run.sh"]);
-    assert_eq!(installed.within("run.sh"), Snapshot::of(tools.path()).within("skills/review/run.sh"));
+    assert_eq!(
+        installed.within("run.sh"),
+        Snapshot::of(tools.path()).within("skills/review/run.sh")
+    );
     world.sh("diff").ok().says("+Mine.").never_says("1.3.0");
 }
 
@@ -128,10 +142,30 @@ fn a_renamed_skill_and_a_pulled_lock_merge_too() {
 fn on_a_conflict_nothing_changes_and_the_error_shows_it() {
     type Upstream = fn(&Repo) -> &Repo;
     let cases: [(&str, &[u8], Upstream, &str); 5] = [
-        ("notes.md", b"Mine.\n", |tools| tools.write("skills/review/notes.md", "Theirs.\n"), "<<<<<<< yours\n    Mine."),
-        ("notes.md", b"Mine.\n", |tools| tools.remove("skills/review/notes.md"), "upstream deleted it"),
-        ("notes.md", b"Mine.\0", |tools| tools.write("skills/review/notes.md", "Theirs.\n"), "not text"),
-        ("more", b"Mine.\n", |tools| tools.write("skills/review/more/a.md", ""), "the other a folder"),
+        (
+            "notes.md",
+            b"Mine.\n",
+            |tools| tools.write("skills/review/notes.md", "Theirs.\n"),
+            "<<<<<<< yours\n    Mine.",
+        ),
+        (
+            "notes.md",
+            b"Mine.\n",
+            |tools| tools.remove("skills/review/notes.md"),
+            "upstream deleted it",
+        ),
+        (
+            "notes.md",
+            b"Mine.\0",
+            |tools| tools.write("skills/review/notes.md", "Theirs.\n"),
+            "not text",
+        ),
+        (
+            "more",
+            b"Mine.\n",
+            |tools| tools.write("skills/review/more/a.md", ""),
+            "the other a folder",
+        ),
         ("notes.md", b"Mine.\n", |tools| tools.remove("skills/review"), "would be removed"),
     ];
     for (file, mine, change, words) in cases {
@@ -176,5 +210,8 @@ fn an_update_that_only_marks_a_script_as_executable_arrives() {
     acme.tools.script("skills/review/run", "true\n");
     acme.release("1.1.1");
     acme.world.sh("update").ok().says("review/run is a new script");
-    assert_eq!(Snapshot::of(acme.world.path(".agents/skills/review")), Snapshot::of(acme.tools.path().join("skills/review")));
+    assert_eq!(
+        Snapshot::of(acme.world.path(".agents/skills/review")),
+        Snapshot::of(acme.tools.path().join("skills/review"))
+    );
 }

@@ -26,7 +26,10 @@ const WHOLES: [&str; 7] = [
 static SHIM: LazyLock<PathBuf> = LazyLock::new(|| {
     let shim = binary().with_file_name("faults.so");
     let mut compiler = Command::new(env::var_os("CC").unwrap_or("cc".into()));
-    compiler.args(["-shared", "-fPIC", "-o"]).arg(&shim).arg(checkout().join("tests/reliability/faults.c"));
+    compiler
+        .args(["-shared", "-fPIC", "-o"])
+        .arg(&shim)
+        .arg(checkout().join("tests/reliability/faults.c"));
     Run::of(compiler.arg("-ldl")).ok();
     shim
 });
@@ -46,12 +49,23 @@ impl Trial {
     fn of(command: &'static str) -> Self {
         let (world, forge) = (World::new(), Forge::new());
         let index = forge.registry("index");
-        index.embed("tools", "1.0.0", &[("edited", BODY), ("plain", BODY), ("dropped", BODY)]).publish();
+        index
+            .embed("tools", "1.0.0", &[("edited", BODY), ("plain", BODY), ("dropped", BODY)])
+            .publish();
         let newer = BODY.replace("Third.", "Newer.");
-        index.embed("tools", "1.1.0", &[("edited", &newer), ("plain", &newer), ("added", BODY)]).publish();
-        let settings = format!("[registries]\nacme = \"{}\"\n[install]\nagents = [\"claude-code\"]\n", index.url());
+        index
+            .embed("tools", "1.1.0", &[("edited", &newer), ("plain", &newer), ("added", BODY)])
+            .publish();
+        let settings = format!(
+            "[registries]\nacme = \"{}\"\n[install]\nagents = [\"claude-code\"]\n",
+            index.url()
+        );
         world.write("skillhost.toml", settings);
-        world.skill(".agents/skills/mine", "Mine.", if command.starts_with("add") { EDIT } else { "" });
+        world.skill(
+            ".agents/skills/mine",
+            "Mine.",
+            if command.starts_with("add") { EDIT } else { "" },
+        );
         if !command.starts_with("add") {
             world.run(&["add", "tools@1.0.0"]).ok();
             world.write("skillhost.toml", world.read("skillhost.toml").replace("1.0.0", "^1"));
@@ -76,7 +90,10 @@ impl Trial {
         let mark = self.world.root.join("mark");
         for step in 1.. {
             let mut command = launcher();
-            command.env("LD_PRELOAD", &*SHIM).env("FAULT", format!("{fault} {step}")).env("FAULT_MARK", &mark);
+            command
+                .env("LD_PRELOAD", &*SHIM)
+                .env("FAULT", format!("{fault} {step}"))
+                .env("FAULT_MARK", &mark);
             let run = self.run(command.args(&self.command));
             if fs::remove_file(&mark).is_err() {
                 run.ok();
@@ -90,7 +107,9 @@ impl Trial {
     fn at_every_exchange(&self, strace: &Path) {
         for (fault, injected) in [("kill", "signal=KILL"), ("fail", "error=ENOSPC")] {
             for step in 1..=2 {
-                let run = self.run(self.traced(strace, &format!("{injected}:when={step}")).args(&self.command));
+                let run = self.run(
+                    self.traced(strace, &format!("{injected}:when={step}")).args(&self.command),
+                );
                 assert_ne!(run.code, Some(0), "{run}");
                 self.check(&format!("{fault} exchange {step}"), run);
             }
@@ -99,7 +118,14 @@ impl Trial {
 
     fn traced(&self, strace: &Path, injected: &str) -> Command {
         let mut command = self.world.program(strace);
-        command.args(["-qq", "-o/dev/null", "-etrace=renameat2", &format!("-einject=renameat2:{injected}")]).arg(binary());
+        command
+            .args([
+                "-qq",
+                "-o/dev/null",
+                "-etrace=renameat2",
+                &format!("-einject=renameat2:{injected}"),
+            ])
+            .arg(binary());
         command
     }
 
@@ -110,16 +136,22 @@ impl Trial {
     }
 
     fn check(&self, fault: &str, run: Run) {
-        let (now, context) = (Snapshot::of(&self.world.work), format!("{:?} at {fault}{run}", self.command));
+        let (now, context) =
+            (Snapshot::of(&self.world.work), format!("{:?} at {fault}{run}", self.command));
         assert_eq!(run.code.is_none(), fault.starts_with("kill"), "{context}");
         assert!(now.holds(EDIT), "the edit is lost: {context}");
         for whole in WHOLES {
-            let (old, new, now) = (self.before.within(whole), self.after.within(whole), now.within(whole));
+            let (old, new, now) =
+                (self.before.within(whole), self.after.within(whole), now.within(whole));
             let is_whole = match run.code {
                 Some(0) => now == new,
                 Some(_) if fault.starts_with("fail") => now == old,
                 // Without an exchange, a folder is absent between two renames.
-                _ => now == old || now == new || fault.starts_with("kill ") && self.is_aside(&old) && now.0.is_empty(),
+                _ => {
+                    now == old
+                        || now == new
+                        || fault.starts_with("kill ") && self.is_aside(&old) && now.0.is_empty()
+                }
             };
             assert!(is_whole, "{whole} is {now:?}: {context}");
         }
@@ -130,19 +162,32 @@ impl Trial {
         let project = self.world.workspace().project().unwrap();
         project.sync(&SyncOptions::default()).unwrap_or_else(|error| panic!("{error}: {context}"));
         let drift = project.verify().unwrap().drift;
-        assert!(drift.iter().all(|drift| drift.name == "edited" && drift.kind == DriftKind::Edited), "{drift:?}: {context}");
+        assert!(
+            drift.iter().all(|drift| drift.name == "edited" && drift.kind == DriftKind::Edited),
+            "{drift:?}: {context}"
+        );
         let mended = Snapshot::of(&self.world.work);
         let is_forced = self.command.contains(&"--force");
-        assert!(mended.within(if is_forced { "" } else { ".agents/skills" }).holds(EDIT), "the edit is lost: {context}");
-        assert!(is_forced || mended.within(".skillhost/backups").0.is_empty(), "a needless backup: {context}");
+        assert!(
+            mended.within(if is_forced { "" } else { ".agents/skills" }).holds(EDIT),
+            "the edit is lost: {context}"
+        );
+        assert!(
+            is_forced || mended.within(".skillhost/backups").0.is_empty(),
+            "a needless backup: {context}"
+        );
         assert!(!self.world.path(".skillhost/staging").exists(), "{context}");
-        let visible = |all: &Snapshot| ["skillhost.toml", "skillhost.lock", ".agents", ".claude"].map(|part| all.within(part));
-        let is_either = visible(&mended) == visible(&self.before) || visible(&mended) == visible(&self.after);
+        let visible = |all: &Snapshot| {
+            ["skillhost.toml", "skillhost.lock", ".agents", ".claude"].map(|part| all.within(part))
+        };
+        let is_either =
+            visible(&mended) == visible(&self.before) || visible(&mended) == visible(&self.after);
         assert!(is_either || is_forced, "neither finished nor undone: {mended:#?}: {context}");
     }
 
     fn is_aside(&self, skill: &Snapshot) -> bool {
-        let staging = fs::read_dir(self.world.path(".skillhost/staging")).into_iter().flatten().flatten();
+        let staging =
+            fs::read_dir(self.world.path(".skillhost/staging")).into_iter().flatten().flatten();
         staging.into_iter().any(|entry| Snapshot::of(entry.path()) == *skill)
     }
 }
@@ -188,7 +233,8 @@ fn where_there_are_no_links_agents_get_copies_that_are_kept_current() {
     trial.before.restore(&trial.world.work);
     let world = trial.world.set("LD_PRELOAD", &*SHIM).set("NO_LINKS", "1");
     let is_current = || {
-        let [original, copy] = [".agents", ".claude"].map(|folder| Snapshot::of(world.path(folder)).within("skills/edited"));
+        let [original, copy] = [".agents", ".claude"]
+            .map(|folder| Snapshot::of(world.path(folder)).within("skills/edited"));
         original == copy && !original.0.is_empty()
     };
     world.run(&["add", "tools@1.0.0"]).ok();
@@ -204,5 +250,8 @@ fn where_there_are_no_links_agents_get_copies_that_are_kept_current() {
     world.write(".claude/skills/plain/notes.md", "Edited in the copy.");
     world.run(&["disable", "edited"]).ok();
     world.run(&["remove", "plain"]).ok();
-    assert!(!world.path(".claude/skills/edited").exists() && world.path(".claude/skills/plain/notes.md").exists());
+    assert!(
+        !world.path(".claude/skills/edited").exists()
+            && world.path(".claude/skills/plain/notes.md").exists()
+    );
 }

@@ -15,14 +15,29 @@ const NEWEST: usize = 2;
 
 #[derive(Clone, Debug)]
 enum Step {
-    Add { name: &'static str, version: usize, force: bool },
-    Remove { name: &'static str, force: bool },
+    Add {
+        name: &'static str,
+        version: usize,
+        force: bool,
+    },
+    Remove {
+        name: &'static str,
+        force: bool,
+    },
     /// Widens the range to any version, and updates.
-    Update { name: &'static str, force: bool },
-    Sync { force: bool },
+    Update {
+        name: &'static str,
+        force: bool,
+    },
+    Sync {
+        force: bool,
+    },
     SetEnabled(&'static str, bool),
     /// Rewrites the line that upstream also changes, or one that it never does.
-    Edit { name: &'static str, conflicting: bool },
+    Edit {
+        name: &'static str,
+        conflicting: bool,
+    },
     Delete(&'static str),
 }
 
@@ -63,7 +78,8 @@ impl Model {
         match *step {
             Step::Edit { name, conflicting } => {
                 if let Some(skill) = self.skills.get_mut(name).filter(|skill| !skill.is_deleted) {
-                    *if conflicting { &mut skill.shared_line } else { &mut skill.own_line } = Some(format!("Edit {number}."));
+                    *if conflicting { &mut skill.shared_line } else { &mut skill.own_line } =
+                        Some(format!("Edit {number}."));
                 }
                 return Some(self);
             }
@@ -94,23 +110,32 @@ impl Model {
                 skill.version = NEWEST;
             }
             Step::Remove { name, force } => {
-                self.skills.remove(name).filter(|skill| force || !skill.is_edited())?.reset(backed_up);
+                self.skills
+                    .remove(name)
+                    .filter(|skill| force || !skill.is_edited())?
+                    .reset(backed_up);
             }
-            Step::Sync { force } => self.skills.values_mut().filter(|_| force).for_each(|skill| skill.reset(backed_up)),
+            Step::Sync { force } => {
+                self.skills.values_mut().filter(|_| force).for_each(|skill| skill.reset(backed_up))
+            }
         }
         self.skills.values_mut().for_each(|skill| skill.is_deleted = false);
         Some(self)
     }
 
     fn folder(&self, name: &str) -> String {
-        format!("{}/{name}", if self.disabled.contains(name) { ".skillhost/disabled" } else { ".agents/skills" })
+        format!(
+            "{}/{name}",
+            if self.disabled.contains(name) { ".skillhost/disabled" } else { ".agents/skills" }
+        )
     }
 
     fn check(&self, world: &World, project: &Project) {
         for name in NAMES {
             let skill = self.skills.get(name).filter(|skill| !skill.is_deleted);
             let text = skill.map(|skill| skill_md(name, &skill.body()));
-            let read = |folder: String| fs::read_to_string(world.path(folder).join("SKILL.md")).ok();
+            let read =
+                |folder: String| fs::read_to_string(world.path(folder).join("SKILL.md")).ok();
             assert_eq!(read(self.folder(name)), text, "{name}");
             let shown = text.filter(|_| !self.disabled.contains(name));
             for agent in [".agents", ".claude"] {
@@ -118,13 +143,22 @@ impl Model {
             }
         }
         let lock = project.lock().unwrap();
-        let locked = lock.packs.values().map(|pack| (pack.name.as_str(), pack.version.as_ref().unwrap().minor as usize));
+        let locked = lock
+            .packs
+            .values()
+            .map(|pack| (pack.name.as_str(), pack.version.as_ref().unwrap().minor as usize));
         assert!(locked.eq(self.skills.iter().map(|(name, skill)| (*name, skill.version))));
         let drift = project.verify().unwrap().drift;
         let drifted = self.skills.iter().filter(|(_, skill)| skill.is_deleted || skill.is_edited());
-        assert!(drift.iter().map(|drift| &drift.name).eq(drifted.map(|(name, _)| name)), "{drift:?}");
+        assert!(
+            drift.iter().map(|drift| &drift.name).eq(drifted.map(|(name, _)| name)),
+            "{drift:?}"
+        );
         let backups = Snapshot::of(world.path(".skillhost/backups"));
-        assert!(self.backed_up.iter().all(|line| backups.holds(line)) && backups.0.len() <= self.backed_up.len());
+        assert!(
+            self.backed_up.iter().all(|line| backups.holds(line))
+                && backups.0.len() <= self.backed_up.len()
+        );
     }
 }
 
@@ -133,8 +167,12 @@ fn take(step: &Step, world: &World, project: &Project, model: &Model) -> bool {
     match *step {
         Step::Edit { name, .. } | Step::Delete(name) => {
             match model.skills.get(name) {
-                Some(skill) if skill.is_deleted => _ = fs::remove_dir_all(world.path(model.folder(name))),
-                Some(skill) => _ = world.write(model.folder(name) + "/SKILL.md", skill_md(name, &skill.body())),
+                Some(skill) if skill.is_deleted => {
+                    _ = fs::remove_dir_all(world.path(model.folder(name)))
+                }
+                Some(skill) => {
+                    _ = world.write(model.folder(name) + "/SKILL.md", skill_md(name, &skill.body()))
+                }
                 None => {}
             }
             true
@@ -177,12 +215,22 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 fn the_disk_always_matches_the_model() {
     let forge = Forge::new();
     let index = forge.registry("index");
-    for (name, version) in NAMES.into_iter().flat_map(|name| (0..=NEWEST).map(move |version| (name, version))) {
+    for (name, version) in
+        NAMES.into_iter().flat_map(|name| (0..=NEWEST).map(move |version| (name, version)))
+    {
         let body = Skill { version, ..Skill::default() }.body();
         index.embed(name, &format!("1.{version}.0"), &[(name, &body)]).publish();
     }
-    let settings = format!("[registries]\nacme = \"{}\"\n[install]\nagents = [\"claude-code\"]\n", index.url());
-    let config = Config { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+    let settings = format!(
+        "[registries]\nacme = \"{}\"\n[install]\nagents = [\"claude-code\"]\n",
+        index.url()
+    );
+    let config = Config {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let run = |steps: Vec<Step>| {
         let (world, mut model) = (World::new(), Model::default());
         world.write("skillhost.toml", &settings);
@@ -192,11 +240,17 @@ fn the_disk_always_matches_the_model() {
                 && let Some(skill) = model.skills.get(name)
             {
                 let entry = |range: &str| format!("{name} = {{ version = \"{range}\"");
-                let manifest = world.read("skillhost.toml").replace(&entry(&format!("1.{}.0", skill.version)), &entry("*"));
+                let manifest = world
+                    .read("skillhost.toml")
+                    .replace(&entry(&format!("1.{}.0", skill.version)), &entry("*"));
                 world.write("skillhost.toml", manifest);
             }
             let (expected, before) = (model.clone().after(step, number), Snapshot::of(&world.work));
-            assert_eq!(take(step, &world, &project, expected.as_ref().unwrap_or(&model)), expected.is_some(), "{step:?}");
+            assert_eq!(
+                take(step, &world, &project, expected.as_ref().unwrap_or(&model)),
+                expected.is_some(),
+                "{step:?}"
+            );
             assert!(expected.is_some() || Snapshot::of(&world.work) == before, "{step:?}");
             model = expected.unwrap_or(model);
             model.check(&world, &project);

@@ -12,11 +12,15 @@ const MANY: usize = 20;
 #[test]
 fn twenty_adds_in_one_workspace_keep_all_twenty() {
     let (world, forge) = (World::new(), Forge::new());
-    let (index, names) = (forge.registry("index"), (0..MANY).map(|number| format!("pack-{number:02}")));
-    let names: Vec<_> = names.inspect(|name| index.embed(name, "1.0.0", &[(name, "")]).publish()).collect();
+    let (index, names) =
+        (forge.registry("index"), (0..MANY).map(|number| format!("pack-{number:02}")));
+    let names: Vec<_> =
+        names.inspect(|name| index.embed(name, "1.0.0", &[(name, "")]).publish()).collect();
     thread::scope(|scope| {
         for name in &names {
-            scope.spawn(|| world.run(&["add", name, "--registry", &index.url(), "-a", "claude-code"]).ok());
+            scope.spawn(|| {
+                world.run(&["add", name, "--registry", &index.url(), "-a", "claude-code"]).ok()
+            });
         }
     });
     assert_eq!(world.listed(), names);
@@ -69,12 +73,17 @@ fn a_reader_never_sees_half_a_skill() {
             // Held open, a folder keeps its number, and tells if it was swapped out meanwhile.
             let folder = fs::File::open(&path).unwrap();
             let read = |number| {
-                let file = openat(&folder, format!("{number}.md"), OFlags::RDONLY, Mode::empty()).ok()?;
+                let file =
+                    openat(&folder, format!("{number}.md"), OFlags::RDONLY, Mode::empty()).ok()?;
                 std::io::read_to_string(fs::File::from(file)).ok()
             };
             let texts: Vec<_> = files.clone().map(read).collect();
-            if rustix::fs::fstat(&folder).unwrap().st_ino == rustix::fs::stat(&path).unwrap().st_ino {
-                assert!(texts[0].is_some() && texts.iter().all(|text| *text == texts[0]), "{texts:?}");
+            if rustix::fs::fstat(&folder).unwrap().st_ino == rustix::fs::stat(&path).unwrap().st_ino
+            {
+                assert!(
+                    texts[0].is_some() && texts.iter().all(|text| *text == texts[0]),
+                    "{texts:?}"
+                );
                 whole_reads += 1;
             }
             thread::sleep(std::time::Duration::from_millis(1));
@@ -90,8 +99,11 @@ fn a_damaged_cache_is_noticed_and_fetched_again() {
     tools.skill("review", "Sound.").write("review/more.md", "More.").commit();
     world.run(&["add", &server.url("tools")]).ok();
     let (sound, cache) = (Snapshot::of(&world.work), world.user().cache);
-    let damages: [fn(Vec<u8>) -> Vec<u8>; 3] =
-        [|_| Vec::new(), |bytes| bytes[..bytes.len() / 2].into(), |bytes| bytes.iter().map(|byte| byte ^ 1).collect()];
+    let damages: [fn(Vec<u8>) -> Vec<u8>; 3] = [
+        |_| Vec::new(),
+        |bytes| bytes[..bytes.len() / 2].into(),
+        |bytes| bytes.iter().map(|byte| byte ^ 1).collect(),
+    ];
     for damage in damages {
         for path in Snapshot::of(&cache).0.keys().map(|path| cache.join(path)) {
             let bytes = fs::read(&path).unwrap();

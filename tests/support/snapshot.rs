@@ -34,7 +34,9 @@ impl Snapshot {
 
     /// The part at or beneath `path`.
     pub fn within(&self, path: impl AsRef<Path>) -> Self {
-        let inner = self.0.iter().filter_map(|(inner, node)| Some((inner.strip_prefix(&path).ok()?.into(), node.clone())));
+        let inner = self.0.iter().filter_map(|(inner, node)| {
+            Some((inner.strip_prefix(&path).ok()?.into(), node.clone()))
+        });
         Self(inner.collect())
     }
 
@@ -68,7 +70,12 @@ impl fmt::Debug for Node {
         match self {
             Self::Link(target) => write!(f, "-> {}", target.display()),
             Self::File { bytes, executable } => {
-                write!(f, "{:?}{}", String::from_utf8_lossy(bytes), if *executable { " (x)" } else { "" })
+                write!(
+                    f,
+                    "{:?}{}",
+                    String::from_utf8_lossy(bytes),
+                    if *executable { " (x)" } else { "" }
+                )
             }
         }
     }

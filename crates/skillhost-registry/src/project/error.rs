@@ -58,9 +58,7 @@ pub enum ProjectError {
     #[error("`{name}` has local edits, and {problem}")]
     Edited { name: String, problem: String },
     /// Local edits and upstream's changes overlap.
-    #[error(
-        "your edits to `{name}` conflict with the new version\n{conflicts}"
-    )]
+    #[error("your edits to `{name}` conflict with the new version\n{conflicts}")]
     Conflict { name: String, conflicts: String },
     /// `[policy]` does not allow the source.
     #[error("{location} is not among the `allowed-sources` of {whose} [policy]")]

@@ -17,7 +17,15 @@ use crate::{Fetcher, Registry, SourceError};
 
 /// Each lost race is someone else's success, so this many may publish at the same moment.
 const ATTEMPTS: u32 = 30;
-const FETCH_TIP: [&str; 7] = ["--git-dir=.", "-c", "maintenance.auto=false", "fetch", "--progress", "--depth=1", "--no-tags"];
+const FETCH_TIP: [&str; 7] = [
+    "--git-dir=.",
+    "-c",
+    "maintenance.auto=false",
+    "fetch",
+    "--progress",
+    "--depth=1",
+    "--no-tags",
+];
 
 /// A file to write.
 #[derive(Clone)]

@@ -45,7 +45,11 @@ pub(super) fn changes(ui: &Ui, outcome: &Outcome, dry_run: bool) -> Result {
     }
     for diagnostic in &outcome.diagnostics {
         // A conflict is shown on several lines.
-        if diagnostic.code == "blocked" { ui.warn(&diagnostic.message) } else { ui.diagnostic(diagnostic) }
+        if diagnostic.code == "blocked" {
+            ui.warn(&diagnostic.message)
+        } else {
+            ui.diagnostic(diagnostic)
+        }
     }
     Ok(())
 }

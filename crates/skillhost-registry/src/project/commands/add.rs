@@ -111,6 +111,11 @@ fn check_renames(request: &AddRequest, pack: &LockedPack) -> Result<()> {
     let names = || pack.skills.iter().map(LockedSkill::source_name);
     let is_unknown = |old: &&String| !usable(old).is_ok_and(|old| names().any(|name| name == old));
     request.rename.keys().find(is_unknown).map_or(Ok(()), |old| {
-        Err(ProjectError::unknown(format!("what is taken of `{}`", pack.name), "skill", old, names()))
+        Err(ProjectError::unknown(
+            format!("what is taken of `{}`", pack.name),
+            "skill",
+            old,
+            names(),
+        ))
     })
 }

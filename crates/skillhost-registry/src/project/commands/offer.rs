@@ -45,7 +45,7 @@ impl Project {
         let session = project.open(Needs::Lock)?;
         let Target { pack, dependency, skills, registry, typed, .. } =
             project.target(request, &session.manifest, &session.lock)?;
-        
+
         let resolver = session.resolver().typed(typed.as_slice());
         let (version, mut listed): (_, Vec<_>) = if dependency.is_from_registry() {
             let url = registry.map_or_else(

@@ -99,7 +99,7 @@ impl Project {
             wanted.path = Some(path.to_owned()).filter(|path| !matches!(path.as_str(), "" | "."));
         }
         let location = wanted.dir.clone().or(wanted.url.clone());
-let pack = match &source {
+        let pack = match &source {
             Source::Name { name, .. }
                 if request.registry.is_none() && manifest.dependencies.contains_key(name) =>
             {
@@ -129,8 +129,8 @@ let pack = match &source {
         };
         let has_reference = refer(&mut wanted, typed, request)?;
         // As the manifest spells it, if it has the same source already.
-let typed = location.and(wanted.dir.clone().or(wanted.url.clone()));
-Ok(Target { pack, dependency: wanted, skills, registry, has_reference, typed })
+        let typed = location.and(wanted.dir.clone().or(wanted.url.clone()));
+        Ok(Target { pack, dependency: wanted, skills, registry, has_reference, typed })
     }
 
     /// Starts from the manifest's entry for the pack, if it has one, which must be of the same source.

@@ -122,8 +122,8 @@ impl Journal {
         }
         receipts.set_lock(None);
         if !receipts.skills.is_empty() || layout.receipts.exists() {
-write_whole(&layout.receipts, &receipts.to_bytes())?;
-}
+            write_whole(&layout.receipts, &receipts.to_bytes())?;
+        }
         Ok(fs::remove_file(pending)?)
     }
 

@@ -21,7 +21,8 @@ pub(in crate::project) fn entries(folder: &Path) -> io::Result<HashMap<String, O
     };
     for entry in entries {
         let entry = entry?;
-        let target = entry.file_type()?.is_symlink().then(|| fs::read_link(entry.path())).transpose()?;
+        let target =
+            entry.file_type()?.is_symlink().then(|| fs::read_link(entry.path())).transpose()?;
         if !target.as_deref().is_some_and(is_plugin_skill) {
             names.insert(entry.file_name().to_string_lossy().into_owned(), target);
         }

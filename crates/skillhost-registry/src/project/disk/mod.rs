@@ -9,9 +9,7 @@ mod process_lock;
 mod transaction;
 mod undo;
 
-pub(super) use self::folder::{
-    Entry, Files, Found, digest_of, examine, files_of, read_files,
-};
+pub(super) use self::folder::{Entry, Files, Found, digest_of, examine, files_of, read_files};
 pub(super) use self::journal::recover;
 pub(super) use self::layout::{Layout, real_path};
 pub(super) use self::listing::{entries, is_taken};

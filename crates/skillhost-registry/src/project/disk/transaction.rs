@@ -24,7 +24,6 @@ use crate::project::error::Result;
 /// which make a backup come before the manifest: a later `sync` could not repeat them unforced.
 #[derive(Default)]
 pub(in crate::project) struct Transaction {
-    
     /// Our own links and copies in agents' folders, to remove.
     pub unlinks: Vec<PathBuf>,
     /// Names and paths of things of the user's, to move to a backup.
@@ -34,7 +33,7 @@ pub(in crate::project) struct Transaction {
     pub lock: Option<Vec<u8>>,
     /// `.gitignore` files and their content; none removes one.
     pub ignores: Vec<(PathBuf, Option<Vec<u8>>)>,
-pub steps: Vec<Step>,
+    pub steps: Vec<Step>,
     pub links: Vec<Link>,
     pub receipts: Option<Receipts>,
 }
@@ -184,7 +183,6 @@ impl Transaction {
         changes: &mut Changes,
         backups: &mut Backups,
     ) -> Result<()> {
-        
         for (index, path) in self.unlinks.iter().enumerate() {
             match path.is_symlink() {
                 true => changes.unlink(path)?,
@@ -219,7 +217,7 @@ impl Transaction {
                 None => changes.rename(file, &ignore_path(layout, index))?,
             }
         }
-steps(false, changes)?;
+        steps(false, changes)?;
         self.link(layout, changes)?;
         if self.receipts.is_some() {
             fs::rename(layout.pending(&layout.receipts), &layout.receipts)?;

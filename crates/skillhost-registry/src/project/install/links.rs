@@ -41,7 +41,12 @@ impl Session<'_> {
             let standing = match present.get(name).filter(|_| !vacated.contains(&path)) {
                 None => Standing::Free,
                 Some(Some(actual)) if *actual == target => Standing::Fresh,
-                Some(Some(_)) if real_path(&path).is_ok_and(|real| real == self.layout.folder(name, false)) => Standing::Stale,
+                Some(Some(_))
+                    if real_path(&path)
+                        .is_ok_and(|real| real == self.layout.folder(name, false)) =>
+                {
+                    Standing::Stale
+                }
                 Some(Some(_)) => Standing::Foreign,
                 Some(None) => self.copy_standing(slot, &path, plan)?,
             };
