@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use skillhost::{Conversation, ConversationOptions, InlineSkill, ToolOutcome};
+use skillhost_guide as _;
 use skillhost_tests::World;
 
 use crate::{SECRET, call, configure, snapshot, text, wait_until, world};

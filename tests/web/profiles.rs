@@ -58,8 +58,10 @@ fn the_prompt_is_the_command_lines_with_a_chart_of_its_costs() {
     world.write("skillhost.toml", "[profiles.support]\nalways = [\"tone\"]\nonly = [\"tone\", \"refunds\"]\n[profiles.none]\nonly = []\n");
     let Some(browser) = Browser::open(&world, "prompt") else { return };
     let shows_what_is_printed = |arguments: &[&str]| {
-        browser
-            .lists("#prompt", &[world.run(&[&["prompt"], arguments].concat()).ok().stdout.trim()])
+        browser.lists(
+            "#prompt",
+            &[world.run(&[&["prompt", "--tools"], arguments].concat()).ok().stdout.trim()],
+        )
     };
 
     shows_what_is_printed(&[])

@@ -6,6 +6,7 @@ use skillhost::{Catalog, CatalogBuilder, UserDirs, Workspace};
 
 use crate::failure::{Failure, Result};
 use crate::output::Ui;
+use crate::progress;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -55,7 +56,9 @@ impl Context {
 
     /// Gives a workspace this user and these options.
     pub(crate) fn configure(&self, workspace: Workspace) -> Result<Workspace> {
-        Ok(workspace.with_user(UserDirs::from_env()?).with_offline(self.options.offline))
+        let workspace =
+            workspace.with_user(UserDirs::from_env()?).with_offline(self.options.offline);
+        Ok(workspace.with_progress(progress::reporter(self.ui)))
     }
 
     pub(crate) fn catalog_builder(&self) -> Result<CatalogBuilder> {

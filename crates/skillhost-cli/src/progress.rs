@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
+use skillhost::Progress;
 use skillhost::format::printable;
-use skillhost::registry::Progress;
 
 use crate::output::Ui;
 
@@ -15,11 +15,11 @@ const TEMPLATE: &str = "{spinner:.cyan} {prefix:.bold} {wide_msg} {bytes:.dim} {
 /// A callback for a fetcher. Warnings are printed, and in a terminal so is a live line.
 ///
 /// The line is there only while an exchange is under way, so nothing needs to clear it.
-pub(crate) fn reporter(quiet: bool) -> impl Fn(&Progress) + Send + Sync + 'static {
+pub(crate) fn reporter(ui: Ui) -> impl Fn(&Progress) + Send + Sync + 'static {
     let line = Mutex::new(Line::default());
     move |event| {
-        if !quiet {
-            line.lock().unwrap_or_else(PoisonError::into_inner).show(event);
+        if !ui.quiet {
+            line.lock().unwrap_or_else(PoisonError::into_inner).show(event, ui);
         }
     }
 }
@@ -35,7 +35,7 @@ struct Line {
 }
 
 impl Line {
-    fn show(&mut self, event: &Progress) {
+    fn show(&mut self, event: &Progress, ui: Ui) {
         match *event {
             Progress::Started { url } => {
                 self.active.push(url.to_owned());
@@ -51,9 +51,10 @@ impl Line {
                 self.received += bytes;
                 self.bar.iter().for_each(|bar| bar.inc(bytes));
             }
+            Progress::Waiting => ui.status("Waiting", "for another skillhost to finish"),
             Progress::Warning { message } if !self.warned.iter().any(|old| old == message) => {
                 self.warned.push(message.to_owned());
-                let print = || Ui::new(false, false).warn(message);
+                let print = || ui.warn(message);
                 self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
             }
             _ => {}

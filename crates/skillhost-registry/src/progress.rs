@@ -1,4 +1,4 @@
-//! What a [`Fetcher`](crate::Fetcher) reports while it works.
+//! What a fetcher or a project reports while it works.
 
 /// One event, from any of the threads that fetch.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +11,8 @@ pub enum Progress<'a> {
     Received { url: &'a str, bytes: u64 },
     /// The exchange with `url` ended, well or not.
     Finished { url: &'a str },
+    /// Another process holds the project, and the command waits for it.
+    Waiting,
     /// Something was passed over or is being tried again, as `message` says.
     Warning { message: &'a str },
 }

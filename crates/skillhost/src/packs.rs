@@ -1,17 +1,35 @@
 //! Installing packs, and using them straight from the cache.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use skillhost_format::{Agent, Diagnostic, Manifest, Places, is_skill_file};
 /// Sources, registries, the cache, and everything that a [`Project`] takes and returns.
 pub use skillhost_registry as registry;
 pub use skillhost_registry::{
-    AddRequest, Fetcher, Outcome, Project, ProjectError, SyncOptions, UpdateOptions,
+    AddRequest, Fetcher, Outcome, Progress, Project, ProjectError, SyncOptions, UpdateOptions,
 };
 
 use crate::{Catalog, CatalogBuilder, Error, InlineSkill, Origin, Workspace};
 
+#[derive(Clone)]
+pub(crate) struct OnProgress(Arc<dyn Fn(&Progress) + Send + Sync>);
+
+impl fmt::Debug for OnProgress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("OnProgress")
+    }
+}
+
 impl Workspace {
+    /// Reports every fetch that is made for this workspace, and every wait for another process.
+    #[must_use]
+    pub fn with_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(OnProgress(Arc::new(report)));
+        self
+    }
+
     /// A fetcher with the user's cache and limits. It needs [`Workspace::with_user`].
     pub fn fetcher(&self) -> Result<Fetcher, Error> {
         self.fetcher_with(&self.user_config()?)
@@ -80,7 +98,9 @@ impl Workspace {
     }
 
     fn fetcher_with(&self, config: &Manifest) -> Result<Fetcher, Error> {
+        let report = self.on_progress.clone();
         Ok(Fetcher::new(&self.user().ok_or(Error::NoUser)?.cache)
+            .progress(move |event| report.iter().for_each(|report| report.0(event)))
             .limits(config.limits.clone())
             .variables(self.environment().vars())
             .offline(self.is_offline())

@@ -16,6 +16,8 @@ pub struct Workspace {
     user: Option<UserDirs>,
     environment: Environment,
     offline: bool,
+    #[cfg(feature = "registry")]
+    pub(crate) on_progress: Option<crate::packs::OnProgress>,
 }
 
 impl Workspace {
@@ -34,7 +36,14 @@ impl Workspace {
             let message = format!("`{}` is not a folder", root.display());
             return Err(io::Error::new(ErrorKind::NotADirectory, message).into());
         }
-        Ok(Self { root, user: None, environment: Environment::current(), offline: false })
+        Ok(Self {
+            root,
+            user: None,
+            environment: Environment::current(),
+            offline: false,
+            #[cfg(feature = "registry")]
+            on_progress: None,
+        })
     }
 
     /// Adds the user's config, plugins and cache.

@@ -23,7 +23,7 @@ pub use self::commands::{
 pub use self::error::ProjectError;
 pub use self::outcome::{Action, Backup, Outcome, PackChange, SkillChange};
 pub use self::review::{Concern, FileChange, FileDiff, Flag, SkillDiff};
-use crate::{Fetcher, Progress};
+use crate::Fetcher;
 
 type FindSkills = dyn Fn() -> Vec<(String, PathBuf)> + Send + Sync;
 
@@ -51,11 +51,10 @@ pub struct Project {
     state: Option<PathBuf>,
     find_skills: Arc<FindSkills>,
     after_write: Arc<dyn Fn() -> Vec<Diagnostic> + Send + Sync>,
-    on_wait: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Project {
-    /// The project at `places`. The fetcher's limits and environment variables are also its own.
+    /// The project at `places`. The fetcher's limits, variables and progress callback are also its own.
     pub fn new(places: Places, fetcher: Fetcher) -> Self {
         Self {
             fetcher: fetcher.relative_to(places.base()),
@@ -64,7 +63,6 @@ impl Project {
             state: None,
             find_skills: Arc::new(Vec::new),
             after_write: Arc::new(Vec::new),
-            on_wait: Arc::new(|| {}),
         }
     }
 
@@ -91,16 +89,6 @@ impl Project {
     /// Called once skills may have been added, removed or moved. Its warnings join the outcome's.
     pub fn after_write(self, hook: impl Fn() -> Vec<Diagnostic> + Send + Sync + 'static) -> Self {
         Self { after_write: Arc::new(hook), ..self }
-    }
-
-    /// Called before waiting for another process.
-    pub fn on_wait(self, on_wait: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { on_wait: Arc::new(on_wait), ..self }
-    }
-
-    /// Reports the progress of fetches; see [`Fetcher::progress`].
-    pub fn progress(self, on_progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
-        Self { fetcher: self.fetcher.progress(on_progress), ..self }
     }
 
     /// What it fetches with.

@@ -10,6 +10,7 @@ use super::disk::{Layout, ProcessLock, Transaction, recover};
 use super::error::Result;
 use super::resolve::{Packset, Resolver, dependencies_of, salvage};
 use super::{Outcome, Project, ProjectError};
+use crate::Progress;
 
 pub(super) struct Session<'a> {
     pub(super) project: &'a Project,
@@ -59,7 +60,7 @@ impl Project {
     }
 
     pub(super) fn open(&self, needs: Needs) -> Result<Session<'_>> {
-        let alone = ProcessLock::acquire(&self.places, &*self.on_wait)?;
+        let alone = ProcessLock::acquire(&self.places, &|| self.fetcher.report(Progress::Waiting))?;
         let mut outcome = Outcome::default();
         recover(&Layout::of(&self.places)?, &mut outcome)?;
         // Recovery may have put a stranger's link in the lock's place.

@@ -64,6 +64,7 @@ impl Fetcher {
             if !file.is_file() {
                 return Err(SourceError::unreadable(url, "does not exist, or is not a file"));
             }
+            self.check_pack_bytes(url, fs_err::metadata(&file)?.len())?;
             return Ok(Download { sha256: hash_file(&file)?, file, site: None });
         }
         let url = &self.session.credentials.extract(url);

@@ -19,8 +19,8 @@ pub(super) fn with_progress(
 ) -> Answer<Done> {
     let activity = app.new_activity();
     let recorder = Arc::clone(&activity);
-    let mut outcome =
-        command(&app.workspace.project()?.progress(move |event| recorder.record(event)))?;
+    let workspace = app.workspace.clone().with_progress(move |event| recorder.record(event));
+    let mut outcome = command(&workspace.project()?)?;
     outcome.diagnostics.extend(activity.take_warnings());
     Ok(changes(outcome))
 }

@@ -231,8 +231,11 @@ impl<'a> Gathered<'a> {
     }
 
     fn root(&mut self, mut root: Root, installed: Option<&Installed>) {
-        let found = self.walker.walk(&mut root).into_iter();
-        self.descriptors.extend(found.map(|Found { header, place, .. }| {
+        let mut found = self.walker.walk(&mut root);
+        if let Some(installed) = installed {
+            installed.drop_copies(&mut root, &mut found);
+        }
+        self.descriptors.extend(found.into_iter().map(|Found { header, place, .. }| {
             let pack = installed.and_then(|installed| installed.pack_of(&place.path));
             let descriptor =
                 Descriptor::new(header, root.origin, Content::Disk(place), self.limits);

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillhost_format::{Diagnostic, InstalledPack, Places, Receipts};
+use skillhost_format::{Diagnostic, InstalledPack, Places, Receipt, Receipts};
 
+use super::{Found, Root};
 use crate::workspace::read_optional;
 
 /// The receipts of one project, and the folders that they speak of.
@@ -37,9 +38,24 @@ impl Installed {
 
     /// The pack that installed this `SKILL.md`.
     pub(crate) fn pack_of(&self, skill_md: &Path) -> Option<Arc<InstalledPack>> {
+        let (receipt, is_original) = self.receipt(skill_md)?;
+        is_original.then(|| Arc::clone(&receipt.pack))
+    }
+
+    /// Drops the copies that stand in an agent's folder where links could not be made.
+    pub(crate) fn drop_copies(&self, root: &mut Root, found: &mut Vec<Found>) {
+        if root.is_read_by_agents() && !self.folders.contains(&root.path) {
+            found.retain(|skill| {
+                self.receipt(&skill.place.path).is_none_or(|(receipt, _)| receipt.copy.is_none())
+            });
+            root.skills = found.len();
+        }
+    }
+
+    /// The receipt for its folder's name, and whether that folder is the installed one.
+    fn receipt(&self, skill_md: &Path) -> Option<(&Receipt, bool)> {
         let folder = skill_md.parent().filter(|_| !self.receipts.skills.is_empty())?;
         let receipt = self.receipts.skills.get(folder.file_name()?.to_str()?)?;
-        let is_ours = self.folders.iter().any(|ours| folder.parent() == Some(ours));
-        is_ours.then(|| Arc::clone(&receipt.pack))
+        Some((receipt, self.folders.iter().any(|ours| folder.parent() == Some(ours))))
     }
 }

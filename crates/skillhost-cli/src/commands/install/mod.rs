@@ -17,7 +17,6 @@ use skillhost::Project;
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::progress;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -62,11 +61,9 @@ struct Scope {
 }
 
 impl Context {
-    /// This workspace's project or the user's own, reporting to the terminal.
+    /// This workspace's project, or the user's own.
     pub(crate) fn project(&self, global: bool) -> Result<Project> {
-        let (workspace, ui) = (self.workspace()?, self.ui);
-        let project = if global { workspace.global_project()? } else { workspace.project()? };
-        let on_wait = move || ui.status("Waiting", "for another skillhost to finish");
-        Ok(project.progress(progress::reporter(ui.quiet)).on_wait(on_wait))
+        let workspace = self.workspace()?;
+        Ok(if global { workspace.global_project()? } else { workspace.project()? })
     }
 }
