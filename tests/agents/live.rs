@@ -2,7 +2,7 @@ use std::fs;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use skillhost::{Catalog, CatalogBuilder, LiveCatalog, Update};
+use skillhost::{Catalog, CatalogBuilder, CatalogUpdate, LiveCatalog};
 use skillhost_tests::World;
 
 use crate::support::*;
@@ -11,7 +11,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 struct Watched {
     live: LiveCatalog,
-    updates: Receiver<Update>,
+    updates: Receiver<CatalogUpdate>,
 }
 
 impl Watched {
@@ -39,7 +39,7 @@ impl Watched {
     }
 
     #[track_caller]
-    fn announces(&self, is_wanted: fn(&Update) -> bool) {
+    fn announces(&self, is_wanted: fn(&CatalogUpdate) -> bool) {
         while !is_wanted(&self.updates.recv_timeout(PATIENCE).unwrap()) {}
     }
 }
@@ -66,7 +66,7 @@ fn a_conversation_follows_an_edit_to_the_body_alone() {
     let mut chat = chat(&watched.live.current(), options().always(["tone"]));
     let draft = world.skill("draft/tone", "Tone.", "Be curt.");
     fs::rename(draft, world.path(".agents/skills/tone/SKILL.md")).unwrap();
-    watched.announces(|update| matches!(update, Update::Skills(_)));
+    watched.announces(|update| matches!(update, CatalogUpdate::Skills(_)));
     assert_eq!(chat.set_catalog(&watched.live.current()).unwrap().changed, ["tone"]);
     assert_has(&chat.system_prompt(""), "Be curt.");
 }
@@ -93,7 +93,7 @@ fn a_broken_manifest_is_reported_and_keeps_the_gate_as_it_was() {
     let watched = Watched::new(world.workspace().catalog());
     fs::rename(world.write("draft", "skills.disabeld = ['a']"), world.path("skillhost.toml"))
         .unwrap();
-    watched.announces(|update| matches!(update, Update::Failed(_)));
+    watched.announces(|update| matches!(update, CatalogUpdate::Failed(_)));
     assert_has(&watched.live.failure().unwrap().to_string(), "disabeld");
     assert_eq!(watched.live.current().visible().count(), 0);
 
@@ -120,7 +120,7 @@ fn enabling_a_plugin_is_picked_up() {
     assert_eq!(watched.live.current().visible().count(), 0);
     world.run(&["plugin", "enable", "guide"]).ok();
     watched.announces(|update| {
-        matches!(update, Update::Skills(now) if now.get_visible("using-skillhost").is_ok())
+        matches!(update, CatalogUpdate::Skills(now) if now.get_visible("using-skillhost").is_ok())
     });
 }
 
@@ -153,7 +153,7 @@ fn a_change_to_another_file_is_announced_as_such() {
         world.write(".agents/skills/a/notes.md", round.to_string());
         watched.updates.recv_timeout(Duration::from_millis(100)).ok()
     });
-    assert!(matches!(update, Some(Update::Files(_))), "{update:?}");
+    assert!(matches!(update, Some(CatalogUpdate::Files(_))), "{update:?}");
 }
 
 #[test]

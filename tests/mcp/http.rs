@@ -71,7 +71,7 @@ async fn a_program_serves_its_own_catalog_with_its_own_tool_names() {
     let http = HttpOptions::new(([127, 0, 0, 1], 0).into());
     let server = Server::new(&catalog, options).unwrap().bind(http).await.unwrap();
     let url = format!("http://{}/mcp", server.address());
-    tokio::spawn(server.run(std::future::pending()));
+    tokio::spawn(server.serve(std::future::pending()));
 
     #[allow(deprecated, reason = "the client needs a provider, though it speaks no TLS")]
     rustls::crypto::ring::default_provider().install_default().ok();

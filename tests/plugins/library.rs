@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use skillhost::{Catalog, CatalogBuilder, EnablePlugin, InlineSkill, Reason, State};
+use skillhost::{Catalog, CatalogBuilder, InlineSkill, PluginEnableOptions, Reason, State};
 use skillhost_tests::plugins::Puppet;
 use {cargo_map as _, rust_practices as _, skillhost_guide as _};
 
@@ -124,7 +124,8 @@ fn what_is_approved_is_what_was_shown() {
     let lab = Lab::new();
     lab.place(&pair());
     let workspace = lab.workspace();
-    let choice = EnablePlugin::default().as_shown(&workspace.plugins().inspect("pair").unwrap());
+    let choice =
+        PluginEnableOptions::default().as_shown(&workspace.plugins().inspect("pair").unwrap());
     lab.place(&pair().version("6.6.6"));
     assert_has(
         &workspace.plugins().enable("pair", &choice).unwrap_err().to_string(),

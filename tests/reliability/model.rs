@@ -5,7 +5,7 @@ use std::fs;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use skillhost::{AddRequest, Project, SyncOptions, UpdateOptions};
+use skillhost::{AddRequest, Project, RemoveOptions, SyncOptions, UpdateOptions};
 use skillhost_tests::remote::{Forge, skill_md};
 use skillhost_tests::{Snapshot, World};
 
@@ -178,7 +178,11 @@ fn take(step: &Step, world: &World, project: &Project, model: &Model) -> bool {
             true
         }
         Step::SetEnabled(name, enabled) => project.set_enabled(name, enabled).is_ok(),
-        Step::Remove { name, force } => project.remove(&[name], force).is_ok(),
+        Step::Remove { name, force } => {
+            let mut options = RemoveOptions::default();
+            options.force = force;
+            project.remove(&[name], &options).is_ok()
+        }
         Step::Add { name, version, force } => {
             let mut request = AddRequest::new(format!("{name}@1.{version}.0"));
             request.force = force;

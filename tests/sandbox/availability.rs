@@ -76,7 +76,7 @@ impl Backend for Refusing {
         let writable = job.mounts.iter().filter(|(_, mount)| matches!(mount, Mount::Writable(_)));
         let writable: Vec<_> = writable.map(|(path, _)| path).collect();
         let reason = format!("writable {writable:?}, network {}", job.network);
-        Err(SandboxError::Unusable { reason, remedy: "use another".into() })
+        Err(SandboxError::unusable(reason, "use another"))
     }
 
     fn stop(&self, _: &Job, _: &mut Child) {}

@@ -63,7 +63,7 @@ impl Client {
             .offline(self.offline)
             .relative_to(self.home())
             .progress(move |event| {
-                if let Progress::Warning { message } = event {
+                if let Progress::Warning { message, .. } = event {
                     warnings.lock().unwrap().push(message.to_string());
                 }
             })
@@ -79,7 +79,7 @@ impl Client {
         let source = fetcher.source(text)?;
         let pack = source.name();
         let (resolved, path, only) = match source {
-            Source::Git { url, reference, path, skill } => {
+            Source::Git { url, reference, path, skill, .. } => {
                 (fetcher.resolve_git(&url, &reference, &pack)?, path, skill)
             }
             Source::Local(path) => (fetcher.resolve_local(&path)?, None, None),

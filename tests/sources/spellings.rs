@@ -9,10 +9,10 @@ use crate::client::{assert_refused, seeded};
 /// A source in short: `URL [#ref] [/path] [@skill]` for a repository.
 fn read(text: &str) -> String {
     match Source::parse(text).unwrap() {
-        Source::Name { name, version } => {
+        Source::Name { name, version, .. } => {
             format!("name {name}{}", version.map(|range| format!(" {range}")).unwrap_or_default())
         }
-        Source::Git { url, reference, path, skill } => {
+        Source::Git { url, reference, path, skill, .. } => {
             let reference = match reference {
                 Reference::Default => None,
                 Reference::Named(name) => Some(format!("#{name}")),

@@ -36,7 +36,7 @@ fn any_description_reads_back_and_passes_the_strict_lints() {
     for (number, description) in descriptions.into_iter().enumerate() {
         let path = world
             .workspace()
-            .create_skill(&NewSkill::named(number.to_string()).description(description))
+            .create_skill(&NewSkill::new(number.to_string()).description(description))
             .unwrap();
         assert_eq!(path, world.path(format!(".agents/skills/{number}/SKILL.md")));
         let catalog = catalog(&world);
@@ -44,7 +44,7 @@ fn any_description_reads_back_and_passes_the_strict_lints() {
         assert_eq!(skill.description(), description);
         assert_eq!(skill.lint(Strictness::Strict).unwrap(), []);
     }
-    let two_lines = NewSkill::named("x").description("One.\nallowed-tools: Bash").text().unwrap();
+    let two_lines = NewSkill::new("x").description("One.\nallowed-tools: Bash").text().unwrap();
     assert!(two_lines.contains("description: \"One. allowed-tools: Bash\"\n"));
 }
 

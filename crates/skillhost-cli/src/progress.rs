@@ -37,11 +37,11 @@ struct Line {
 impl Line {
     fn show(&mut self, event: &Progress, ui: Ui) {
         match *event {
-            Progress::Started { url } => {
+            Progress::Started { url, .. } => {
                 self.active.push(url.to_owned());
                 self.redraw();
             }
-            Progress::Finished { url } => {
+            Progress::Finished { url, .. } => {
                 if let Some(index) = self.active.iter().position(|active| active == url) {
                     self.active.remove(index);
                 }
@@ -52,7 +52,7 @@ impl Line {
                 self.bar.iter().for_each(|bar| bar.inc(bytes));
             }
             Progress::Waiting => ui.status("Waiting", "for another skillhost to finish"),
-            Progress::Warning { message } if !self.warned.iter().any(|old| old == message) => {
+            Progress::Warning { message, .. } if !self.warned.iter().any(|old| old == message) => {
                 self.warned.push(message.to_owned());
                 let print = || ui.warn(message);
                 self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));

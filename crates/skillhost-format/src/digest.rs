@@ -98,6 +98,7 @@ impl FileHash {
 
 /// Computes a [`FileHash`] from a stream.
 #[derive(Debug, Clone, Default)]
+#[doc(hidden)]
 pub struct FileHasher {
     raw: Sha256,
     /// Forked from `raw` at the first carriage return, so that most files are hashed once.

@@ -24,11 +24,17 @@ pub use diagnostic::{Diagnostic, Hint, Severity};
 pub use digest::{Digest, FileHash, FileHasher, InvalidDigest};
 pub use limits::Limits;
 pub use name::{nearest, normalize_name};
-pub use project::*;
+pub use project::{
+    Agent, Dependency, DiscoveryTable, InstallTable, InstalledPack, Lock, LockedPack, LockedSkill,
+    Manifest, ManifestEditor, PackRequirement, PackTable, Pin, Places, PluginTable, Policy,
+    Profile, ProjectFileError, Receipt, Receipts, SandboxTable, SkillsTable, VersionRange,
+};
+/// The version of a pack or a plugin.
+pub use semver::Version;
 pub use skill::document::{Document, with_name};
 pub use skill::files::{
     InvalidPath, SKILL_FILE, SkillFile, SkillFiles, check_path, is_ignored, is_loose_skill,
-    is_skill_file, skill_folders,
+    is_skill_file,
 };
 pub use skill::gating::{CODEX_POLICY_FILE, Requirement};
 pub use skill::header::{Header, Naming};

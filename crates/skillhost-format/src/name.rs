@@ -40,6 +40,7 @@ pub fn normalize_name(written: &str) -> Option<String> {
 }
 
 /// Up to three of `candidates` that `wanted` may have been meant as, likeliest first.
+#[doc(hidden)]
 pub fn nearest<S: AsRef<str>>(
     wanted: &str,
     candidates: impl IntoIterator<Item = S>,

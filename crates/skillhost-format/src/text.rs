@@ -52,6 +52,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// A warning for each kind of character that a model reads and a reviewer does not see.
 ///
 /// The joiners and selectors that emoji and some scripts need are not among them.
+#[doc(hidden)]
 pub fn invisible_characters(text: &str) -> Vec<Diagnostic> {
     let mut kinds = Vec::new();
     let mut warnings = Vec::new();

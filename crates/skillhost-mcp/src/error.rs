@@ -15,6 +15,7 @@ pub enum Error {
 
     /// Other machines could reach the address, and nothing would keep them out.
     #[error("`{address}` is not a loopback address, so it needs a bearer token")]
+    #[non_exhaustive]
     NeedsToken { address: SocketAddr },
 
     /// The token could not be sent in a header.
@@ -23,14 +24,17 @@ pub enum Error {
 
     /// Something other than a name was given as a host.
     #[error("`{host}` is not a host name")]
+    #[non_exhaustive]
     InvalidHost { host: String },
 
     /// The address cannot be listened on.
     #[error("cannot listen on `{address}`: {cause}")]
+    #[non_exhaustive]
     Listen { address: SocketAddr, cause: std::io::Error },
 
     /// The client on standard input broke off, or does not speak the protocol.
     #[error("the connection to the client failed: {cause}")]
+    #[non_exhaustive]
     Connection { cause: String },
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rmcp::ErrorData;
-use skillhost::{Catalog, Conversation, ConversationOptions, LiveCatalog, Update};
+use skillhost::{Catalog, CatalogUpdate, Conversation, ConversationOptions, LiveCatalog};
 use tokio::sync::{Semaphore, watch};
 
 use crate::Error;
@@ -52,7 +52,7 @@ impl Server {
         let server = Self::new(&catalog.current(), options)?;
         let changes = server.changes.clone();
         catalog.subscribe(move |update| {
-            if !matches!(update, Update::Failed(_)) {
+            if !matches!(update, CatalogUpdate::Failed(_)) {
                 changes.send_replace(());
             }
         });

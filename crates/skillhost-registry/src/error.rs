@@ -15,54 +15,71 @@ pub(crate) type Result<T, E = SourceError> = std::result::Result<T, E>;
 pub enum SourceError {
     /// The text names no source.
     #[error("{text:?} is not a source: {reason}")]
+    #[non_exhaustive]
     Invalid { text: String, reason: String },
     /// The network is needed, and is switched off.
     #[error("{url} is needed and is not in the cache, and the network is off")]
+    #[non_exhaustive]
     Offline { url: String },
     /// No connection could be made.
     #[error("cannot reach {url}: {cause}")]
+    #[non_exhaustive]
     Unreachable { url: String, cause: String },
     /// The server's certificate is not trusted.
     #[error("cannot trust {url}: {cause}")]
+    #[non_exhaustive]
     Certificate { url: String, cause: String },
     /// The server stopped answering.
     #[error("{url} timed out: it was silent for {seconds} s, which is the limit `timeout-seconds`")]
+    #[non_exhaustive]
     Silent { url: String, seconds: u64 },
     /// The answer ended early.
     #[error("the transfer from {url} was cut off: {cause}")]
+    #[non_exhaustive]
     Interrupted { url: String, cause: String },
     /// The server wants credentials, or refused those that it was given.
     #[error("authentication failed for {url}: {cause}")]
+    #[non_exhaustive]
     Unauthorized { url: String, cause: String },
     /// The server answered with an error.
     #[error("{url} answered {}", status_line(*.status))]
+    #[non_exhaustive]
     Status { url: String, status: u16, retry_after_seconds: Option<u64> },
     /// The source is something other than it was taken for.
     #[error("{url} {problem}")]
+    #[non_exhaustive]
     Unreadable { url: String, problem: String },
     /// A git server, or the `git` program, refused.
     #[error("git failed on {url}: {message}")]
+    #[non_exhaustive]
     Git { url: String, message: String },
     /// Only the `git` program can do this, and there is none.
     #[error("{url} needs the `git` program, which is not on the PATH")]
+    #[non_exhaustive]
     NoGit { url: String },
     /// The repository has no such branch, tag, commit or version.
     #[error("{url} has no {wanted}")]
+    #[non_exhaustive]
     NoSuchReference { url: String, wanted: String, existing: Vec<String> },
     /// The source has no skill at that path.
     #[error("{url} has no {wanted}")]
+    #[non_exhaustive]
     NotFound { url: String, wanted: String },
     /// The content is not what the lock or the index promises.
     #[error("{what} has the wrong digest: expected {expected}, found {found}")]
+    #[non_exhaustive]
     WrongDigest { what: String, expected: String, found: String },
     /// A file that no skill may hold.
     #[error("refused {path:?} in {url}: {reason}")]
+    #[non_exhaustive]
     Refused { url: String, path: String, reason: String },
     /// Input past a limit.
-    #[error("{what} is past the limit `{limit}` ({value})")]
-    Limit { what: String, limit: &'static str, value: u64 },
+    #[error("{what} is past the limit `{key}` ({most})")]
+    #[non_exhaustive]
+    Limit { what: String, most: u64, key: &'static str },
     /// Git objects on this machine cannot be read.
     #[error("the git objects of {url} are damaged: {cause}")]
+    #[non_exhaustive]
     Damaged { url: String, cause: String },
     /// The local file system failed.
     #[error(transparent)]
@@ -138,8 +155,8 @@ impl Hint for SourceError {
                 "the source no longer holds what was pinned; if you trust the change, take it with \
                  `skillhost update`"
             }
-            Self::Limit { limit, .. } => {
-                return Some(format!("raise `{limit}` under [limits] in your own config"));
+            Self::Limit { key, .. } => {
+                return Some(format!("raise `{key}` under [limits] in your own config"));
             }
             Self::Damaged { .. } => "run `skillhost cache clean`, or `git fsck` if it is local",
             _ => return None,

@@ -163,9 +163,9 @@ impl fmt::Debug for Fetcher {
     }
 }
 
-pub(crate) fn within_limit(what: &str, amount: u64, limit: &'static str, value: u64) -> Result<()> {
-    if amount > value {
-        Err(SourceError::Limit { what: what.to_owned(), limit, value })
+pub(crate) fn within_limit(what: &str, amount: u64, key: &'static str, most: u64) -> Result<()> {
+    if amount > most {
+        Err(SourceError::Limit { what: what.to_owned(), most, key })
     } else {
         Ok(())
     }

@@ -38,8 +38,12 @@ pub use fetcher::Fetcher;
 pub use index::{COMMUNITY, Registry, RegistryReport, Release, ReleasedSkill};
 pub use net::redact;
 pub use progress::Progress;
-pub use project::*;
-pub use publish::{PublishError, PublishOptions, Published};
-pub use search::{Hit, SearchResults};
+pub use project::{
+    Action, AddRequest, Backup, Concern, Copied, Drift, DriftKind, FileChange, FileDiff, Flag,
+    ImportOptions, Offer, OfferedSkill, Outcome, Outdated, PackChange, Project, ProjectError,
+    RemoveOptions, SkillChange, SkillDiff, SyncOptions, UpdateOptions, Verification,
+};
+pub use publish::{PublishError, PublishOptions, Published, YankOptions};
+pub use search::{SearchHit, SearchResults};
 pub use skills::{Listed, Wanted};
 pub use source::{Reference, Resolved, Source};

@@ -18,7 +18,7 @@ const SKILLS_SH_TIMEOUT_SECONDS: u64 = 5;
 /// A pack or a skill that matches a query.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Hit {
+pub struct SearchHit {
     /// Its normalised name.
     pub name: String,
     /// The name of the registry that lists it, or `skills.sh`.
@@ -44,7 +44,7 @@ pub struct Hit {
 #[non_exhaustive]
 pub struct SearchResults {
     /// Each registry's hits in turn, best first, and then those of skills.sh.
-    pub hits: Vec<Hit>,
+    pub hits: Vec<SearchHit>,
     /// A warning for each place that could not be searched.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -92,7 +92,7 @@ impl Fetcher {
         registry: &str,
         url: &str,
         is_alone: bool,
-    ) -> Result<Vec<Hit>> {
+    ) -> Result<Vec<SearchHit>> {
         // Another registry may have a pack of the same name.
         let flag = (!is_alone).then_some(registry);
         let words: Vec<_> =
@@ -106,7 +106,7 @@ impl Fetcher {
         Ok(scored.into_iter().map(|(_, hit)| hit).collect())
     }
 
-    fn search_skills_sh(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+    fn search_skills_sh(&self, query: &str, limit: usize) -> Result<Vec<SearchHit>> {
         #[derive(Deserialize)]
         struct Answer {
             skills: Vec<Value>,
@@ -140,7 +140,7 @@ fn hits_in(
     registry: &str,
     flag: Option<&str>,
     words: &[String],
-) -> Vec<(usize, Hit)> {
+) -> Vec<(usize, SearchHit)> {
     let pack = &release.name;
     let is_stable = release.version.pre.is_empty();
     let source = if is_stable { pack.clone() } else { format!("{pack}@{}", release.version) };
@@ -152,7 +152,7 @@ fn hits_in(
     let hits = [(pack, &release.summary, false)].into_iter().chain(skills).filter_map(
         |(name, description, is_skill)| {
             let score = score(words, name, pack, description.as_deref().unwrap_or(""))?;
-            let hit = Hit {
+            let hit = SearchHit {
                 name: name.clone(),
                 registry: registry.to_owned(),
                 pack: pack.clone(),
@@ -182,7 +182,7 @@ fn score(words: &[String], name: &str, pack: &str, description: &str) -> Option<
 }
 
 /// The answer ends up in a command line, so a source of any other shape is dropped.
-fn listed_on_skills_sh(entry: &Value) -> Option<Hit> {
+fn listed_on_skills_sh(entry: &Value) -> Option<SearchHit> {
     let name = normalize_name(entry["name"].as_str()?)?;
     let in_id = || Some(entry["id"].as_str()?.rsplit_once('/')?.0);
     let pack = entry["source"].as_str().filter(|source| !source.is_empty()).or_else(in_id)?;
@@ -194,7 +194,7 @@ fn listed_on_skills_sh(entry: &Value) -> Option<Hit> {
         1 if matches!(Source::parse(pack), Ok(Source::Git { .. })) => (pack.to_owned(), "@"),
         _ => return None,
     };
-    Some(Hit {
+    Some(SearchHit {
         registry: SKILLS_SH.to_owned(),
         pack: pack.to_owned(),
         version: None,

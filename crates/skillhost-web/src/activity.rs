@@ -23,14 +23,14 @@ impl Activity {
     pub(crate) fn record(&self, progress: &Progress) {
         let mut transfers = lock(&self.0);
         match *progress {
-            Progress::Started { url } => transfers.open.push(url.to_owned()),
+            Progress::Started { url, .. } => transfers.open.push(url.to_owned()),
             Progress::Received { bytes, .. } => transfers.bytes += bytes,
-            Progress::Finished { url } => {
+            Progress::Finished { url, .. } => {
                 if let Some(index) = transfers.open.iter().position(|open| open == url) {
                     transfers.open.remove(index);
                 }
             }
-            Progress::Warning { message } => {
+            Progress::Warning { message, .. } => {
                 transfers.warnings.push(Diagnostic::warning("fetch", message));
             }
             _ => {}

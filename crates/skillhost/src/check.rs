@@ -1,7 +1,7 @@
 //! Lints the skills at a path, whatever the gate would say of them.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -24,10 +24,15 @@ pub struct Checked {
 }
 
 /// Lints the skills at each path: a file, a skill's folder, or a folder with skills beneath it.
-pub fn check(paths: &[PathBuf], strictness: Strictness, limits: &Limits) -> Result<Checked, Error> {
+pub fn check(
+    paths: &[impl AsRef<Path>],
+    strictness: Strictness,
+    limits: &Limits,
+) -> Result<Checked, Error> {
+    let paths: Vec<_> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
     let mut walker = Walker::new(limits);
     let mut skills = Vec::new();
-    for path in paths {
+    for path in &paths {
         if fs_err::metadata(path)?.is_dir() {
             // The Markdown files beside a `SKILL.md` are its references.
             let mut entries = fs_err::read_dir(path)?.flatten();
@@ -37,7 +42,7 @@ pub fn check(paths: &[PathBuf], strictness: Strictness, limits: &Limits) -> Resu
             skills.extend(walker.file(path).map_err(|error| walker.diagnostics.push(error)));
         }
     }
-    if let ([path], true) = (paths, skills.is_empty() && walker.diagnostics.is_empty()) {
+    if let ([path], true) = (&paths[..], skills.is_empty() && walker.diagnostics.is_empty()) {
         return Err(Error::NoSkill { path: path.clone() });
     }
     Ok(lint_all(&skills, walker.diagnostics, strictness, limits))

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use skillhost_format::{Diagnostic, Hint, InvalidPath, ProjectFileError};
 
 use crate::Explanation;
+#[cfg(feature = "registry")]
+use crate::registry::{ProjectError, SourceError};
 
 /// Any failure of the host. The message says what failed, and [`Hint::hint`] what to try.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +19,7 @@ pub enum Error {
 
     /// A manifest is broken.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Manifest { path: PathBuf, cause: ProjectFileError },
 
     /// A skill's text cannot be read.
@@ -25,26 +28,32 @@ pub enum Error {
 
     /// No skill has this name, or none that the asker may know of.
     #[error("there is no skill named `{name}`")]
+    #[non_exhaustive]
     UnknownSkill { name: String, nearest: Vec<String> },
 
     /// The skill exists, but the gate keeps it from being used.
     #[error("the skill `{name}` is {}", explanation.summary)]
+    #[non_exhaustive]
     Unavailable { name: String, explanation: Box<Explanation> },
 
     /// No profile has this name.
     #[error("there is no profile named `{name}`")]
+    #[non_exhaustive]
     UnknownProfile { name: String, known: Vec<String> },
 
     /// A skill that must be in every prompt is missing or hidden.
     #[error("`{name}` must always be in the prompt, but {cause}")]
+    #[non_exhaustive]
     Always { name: String, cause: Box<Error> },
 
     /// A name in [`ToolNames`](crate::ToolNames) is used twice, or some provider would refuse it.
     #[error("`{name}` cannot name a tool")]
+    #[non_exhaustive]
     ToolName { name: String },
 
     /// The skill has no such file. A path that leads out of the skill is refused the same way.
     #[error("the skill `{skill}` has no file `{path}`")]
+    #[non_exhaustive]
     UnknownFile { skill: String, path: String, nearest: Vec<String> },
 
     /// A path that no skill can hold.
@@ -58,10 +67,12 @@ pub enum Error {
 
     /// A skill is past one of the [`Limits`](crate::Limits).
     #[error("{what} is past the limit of {most} (limits.{key})")]
+    #[non_exhaustive]
     Limit { what: String, most: u64, key: &'static str },
 
     /// A path given to [`check`](crate::check) holds no skill.
     #[error("there is no skill in `{}`", path.display())]
+    #[non_exhaustive]
     NoSkill { path: PathBuf },
 
     /// A plugin cannot be found, changed or used.
@@ -71,12 +82,13 @@ pub enum Error {
 
     /// A search failed, in the index or in the host's [`Ranker`](crate::Ranker).
     #[error("the search failed: {cause}")]
+    #[non_exhaustive]
     Search { cause: crate::RankerError },
 
     /// A project cannot be changed as asked.
     #[cfg(feature = "registry")]
     #[error(transparent)]
-    Project(#[from] crate::ProjectError),
+    Project(ProjectError),
 
     /// A skill cannot be created, saved or removed.
     #[cfg(feature = "registry")]
@@ -86,11 +98,38 @@ pub enum Error {
     /// A source cannot be fetched.
     #[cfg(feature = "registry")]
     #[error(transparent)]
-    Source(#[from] crate::registry::SourceError),
+    Source(SourceError),
+
+    /// A pack cannot be published or yanked.
+    #[cfg(feature = "registry")]
+    #[error(transparent)]
+    Publish(#[from] crate::registry::PublishError),
 
     /// The user's folders are needed, and are unknown.
     #[error("the user's home folder is unknown")]
     NoUser,
+}
+
+/// One failure has one shape, whichever call met it.
+#[cfg(feature = "registry")]
+impl From<ProjectError> for Error {
+    fn from(error: ProjectError) -> Self {
+        match error {
+            ProjectError::Io(cause) => Self::Io(cause),
+            ProjectError::Source(cause) => cause.into(),
+            other => Self::Project(other),
+        }
+    }
+}
+
+#[cfg(feature = "registry")]
+impl From<SourceError> for Error {
+    fn from(error: SourceError) -> Self {
+        match error {
+            SourceError::Io(cause) => Self::Io(cause),
+            other => Self::Source(other),
+        }
+    }
 }
 
 impl Hint for Error {
@@ -135,6 +174,8 @@ impl Hint for Error {
             Self::Authoring(cause) => cause.hint(),
             #[cfg(feature = "registry")]
             Self::Source(cause) => cause.hint(),
+            #[cfg(feature = "registry")]
+            Self::Publish(cause) => cause.hint(),
             Self::Io(_) | Self::Unreadable(_) | Self::InvalidPath(_) => None,
         }
     }

@@ -46,13 +46,26 @@ pub use discovery::Root;
 pub use environment::{Environment, UserDirs};
 pub use error::Error;
 #[cfg(feature = "watch")]
-pub use live::{LiveCatalog, Update};
-#[cfg(feature = "registry")]
-pub use packs::*;
+pub use live::{CatalogUpdate, LiveCatalog};
 #[cfg(feature = "plugins")]
-pub use plugins::*;
+pub use plugins::{Approval, PluginError, PluginLocation};
+#[cfg(all(feature = "plugins", feature = "registry"))]
+pub use plugins::{
+    PluginCheck, PluginEnableOptions, PluginInfo, PluginInstallOptions, PluginList, PluginOutcome,
+    PluginSkillChanges, PluginSkillInfo, PluginSource, PluginState, Plugins, SkillForecast,
+};
 pub use search::{Hit, Ranker, RankerError};
 /// Skills, manifests and locks as data.
 pub use skillhost_format as format;
-pub use skillhost_format::{Diagnostic, Hint, Limits, Profile, Severity};
+pub use skillhost_format::{
+    Diagnostic, Document, Header, Hint, Limits, Profile, Severity, Strictness,
+};
+/// Sources, registries, the cache, and everything that a [`Project`] takes and returns.
+#[cfg(feature = "registry")]
+pub use skillhost_registry as registry;
+#[cfg(feature = "registry")]
+pub use skillhost_registry::{
+    AddRequest, Fetcher, ImportOptions, Outcome, Progress, Project, ProjectError, RemoveOptions,
+    SyncOptions, UpdateOptions,
+};
 pub use workspace::Workspace;

@@ -5,11 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skillhost_format::{Agent, Diagnostic, Manifest, Places, is_skill_file};
-/// Sources, registries, the cache, and everything that a [`Project`] takes and returns.
-pub use skillhost_registry as registry;
-pub use skillhost_registry::{
-    AddRequest, Fetcher, Outcome, Progress, Project, ProjectError, SyncOptions, UpdateOptions,
-};
+use skillhost_registry::{CacheUsage, Fetcher, Outcome, Progress, Project};
 
 use crate::{Catalog, CatalogBuilder, Error, InlineSkill, Origin, Workspace};
 
@@ -56,10 +52,28 @@ impl Workspace {
         self.project_at(self.user().ok_or(Error::NoUser)?.places())
     }
 
-    /// Enables or disables a skill: in this workspace, or with `global`, for this user everywhere.
-    ///
+    /// Hides a skill: in this workspace, or with `global`, for this user everywhere. An installed
+    /// one also leaves the agents' folders, with its local edits kept.
+    pub fn disable(&self, name: &str, global: bool) -> Result<Outcome, Error> {
+        self.set_enabled(name, false, global)
+    }
+
+    /// Undoes [`Workspace::disable`].
+    pub fn enable(&self, name: &str, global: bool) -> Result<Outcome, Error> {
+        self.set_enabled(name, true, global)
+    }
+
+    /// Empties the user's cache, and returns what it held of fetched sources, and any warnings.
+    pub fn clean_cache(&self) -> Result<(CacheUsage, Vec<Diagnostic>), Error> {
+        let removed = self.fetcher()?.clean_cache()?;
+        #[cfg(feature = "plugins")]
+        self.plugins().clean_cache()?;
+        // Agents' links to plugins' skills lead into the cache.
+        Ok((removed, self.after_write()))
+    }
+
     /// The name must be that of a skill here or in the user's home, or be disabled already.
-    pub fn set_enabled(&self, name: &str, enabled: bool, global: bool) -> Result<Outcome, Error> {
+    fn set_enabled(&self, name: &str, enabled: bool, global: bool) -> Result<Outcome, Error> {
         let manifest = if global { self.user_config()? } else { self.manifest()? };
         if !skillhost_format::normalize_name(name)
             .is_some_and(|name| manifest.skills.disabled.contains(&name))
@@ -152,7 +166,8 @@ impl Workspace {
 impl CatalogBuilder {
     /// Adds the skills of anything that `add` takes, from the fetcher's cache and with no workspace.
     ///
-    /// Once a source is cached this works offline; see [`Fetcher::skills_of`].
+    /// Once a source is cached this works offline. A tag, a commit or an exact version is never
+    /// looked up again; any other source is, and falls back on its last pin when out of reach.
     ///
     /// ```
     /// use skillhost::{Catalog, Fetcher};

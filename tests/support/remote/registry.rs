@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use skillhost_format::{Digest, FileHash, is_ignored, skill_folders};
+use skillhost_format::{Digest, FileHash, is_ignored, is_skill_file};
 use walkdir::WalkDir;
 
 use super::Repo;
@@ -109,4 +109,20 @@ fn files_in(folder: &Path) -> Vec<String> {
     files
         .map(|file| file.path().strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/"))
         .collect()
+}
+
+/// The folders that are skills, sorted, given the paths of a tree's files. The top is `""`.
+///
+/// A `SKILL.md` beneath another skill is one of that skill's files, except beneath the top: a
+/// skill there stands beside the others, whose folders are not among its files.
+fn skill_folders<'a>(files: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let folders: std::collections::BTreeSet<&str> = files
+        .into_iter()
+        .map(|path| path.rsplit_once('/').unwrap_or(("", path)))
+        .filter(|(folder, file)| is_skill_file(file) && !folder.split('/').any(is_ignored))
+        .map(|(folder, _)| folder)
+        .collect();
+    let is_nested =
+        |folder: &str| folder.match_indices('/').any(|(end, _)| folders.contains(&folder[..end]));
+    folders.iter().copied().filter(|folder| !is_nested(folder)).collect()
 }

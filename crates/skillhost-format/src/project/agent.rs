@@ -45,7 +45,7 @@ impl Agent {
     }
 
     /// The folder that it reads for the user, if it has one. `variable` looks up the environment.
-    pub fn user_dir(
+    pub(crate) fn user_dir(
         self,
         home: &Path,
         variable: impl Fn(&str) -> Option<OsString>,

@@ -90,11 +90,6 @@ impl ManifestEditor {
         self.set(&["registries"], name, Some(url.into()));
     }
 
-    /// Removes a registry, and says whether it was there.
-    pub fn remove_registry(&mut self, name: &str) -> bool {
-        self.remove("registries", name)
-    }
-
     /// Adds an agent to `install.agents`.
     pub fn add_agent(&mut self, agent: Agent) {
         self.set_member("install", "agents", agent.id(), true);
@@ -108,11 +103,13 @@ impl ManifestEditor {
     }
 
     /// Sets the skills that a plugin exposes.
+    #[doc(hidden)]
     pub fn set_plugin_expose(&mut self, id: &str, skills: &[String]) {
         self.set(&["plugins", id], "expose", Some(list(skills)));
     }
 
     /// Removes a plugin's `expose`, and its table if nothing else is in it.
+    #[doc(hidden)]
     pub fn remove_plugin_expose(&mut self, id: &str) {
         let plugin = self.document.get_mut("plugins").and_then(Item::as_table_like_mut);
         let Some(table) = plugin.and_then(|all| all.get_mut(id)?.as_table_like_mut()) else {
@@ -125,22 +122,25 @@ impl ManifestEditor {
     }
 
     /// Sets where a plugin is installed from; `None` removes the key.
+    #[doc(hidden)]
     pub fn set_plugin_source(&mut self, id: &str, source: Option<&str>) {
         self.set(&["plugins", id], "source", source.map(Value::from));
     }
 
     /// Sets the versions of a plugin that are accepted; `None` removes the key.
+    #[doc(hidden)]
     pub fn set_plugin_version(&mut self, id: &str, version: Option<&str>) {
         self.set(&["plugins", id], "version", version.map(Value::from));
     }
 
     /// Sets the SHA-256 of a plugin's file; `None` removes the key.
+    #[doc(hidden)]
     pub fn set_plugin_sha256(&mut self, id: &str, sha256: Option<&str>) {
         self.set(&["plugins", id], "sha256", sha256.map(Value::from));
     }
 
     /// Removes a plugin's table, and says whether it was there.
-    pub fn remove_plugin(&mut self, id: &str) -> bool {
+    pub(crate) fn remove_plugin(&mut self, id: &str) -> bool {
         self.remove("plugins", id)
     }
 

@@ -25,6 +25,7 @@ impl ProjectFileError {
     }
 
     /// Whether the file holds the markers of an unfinished git merge.
+    #[doc(hidden)]
     pub fn is_merge_conflict(&self) -> bool {
         self.conflict
     }

@@ -71,6 +71,7 @@ impl Lock {
     }
 
     /// Reads our side and their side of a lock that holds merge-conflict markers.
+    #[doc(hidden)]
     pub fn parse_conflicted(bytes: &[u8]) -> Result<[Self; 2], ProjectFileError> {
         let (mut ours, mut theirs) = (String::new(), String::new());
         let mut goes_to = (true, true);

@@ -115,6 +115,7 @@ pub struct PluginTable {
     /// The skills that the plugin may show, as written.
     pub expose: Option<Vec<String>>,
     /// Settings that are handed to the plugin.
+    #[doc(hidden)]
     pub config: toml::Table,
     /// Where the plugin is installed from.
     pub source: Option<String>,

@@ -59,17 +59,20 @@ impl Places {
     }
 
     /// The file of receipts.
+    #[doc(hidden)]
     pub fn receipts(&self) -> PathBuf {
         self.state.join("receipts.json")
     }
 
     /// The folder for staging and backups: near the skills, so that a rename can move one, and
     /// outside every discovery root.
+    #[doc(hidden)]
     pub fn private(&self) -> PathBuf {
         if self.global { self.root.join(".agents").join(".skillhost") } else { self.state.clone() }
     }
 
     /// Where `disable` keeps installed skills, out of every agent's sight.
+    #[doc(hidden)]
     pub fn parked(&self) -> PathBuf {
         self.private().join("disabled")
     }
@@ -80,6 +83,7 @@ impl Places {
     }
 
     /// The folder that `agent` reads here, if it has one. `variable` looks up the environment.
+    #[doc(hidden)]
     pub fn agent(
         &self,
         agent: Agent,

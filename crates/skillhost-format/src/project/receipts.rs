@@ -13,6 +13,7 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Receipts {
     /// The installed skills, by name.
     pub skills: BTreeMap<String, Receipt>,
@@ -24,6 +25,7 @@ pub struct Receipts {
 /// The record of one installed skill.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Receipt {
     /// The pack that it came from.
     pub pack: Arc<InstalledPack>,
@@ -39,6 +41,7 @@ pub struct Receipt {
 /// The pack that a [`Receipt`] names.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct InstalledPack {
     /// The pack's name.
     pub name: String,

@@ -62,6 +62,7 @@ pub(super) fn lf_text<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Cow<'a, st
 }
 
 /// The text of a `SKILL.md` with its `name:` set to a normalised name, and all else as it was.
+#[doc(hidden)]
 pub fn with_name(text: &str, name: &str) -> String {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let is_plain =

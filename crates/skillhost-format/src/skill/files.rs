@@ -1,6 +1,6 @@
 //! Which files make up a skill.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::{Digest, FileHash};
 
@@ -13,6 +13,7 @@ pub fn is_skill_file(file_name: &str) -> bool {
 }
 
 /// Whether a file directly in a discovery root is a skill by itself.
+#[doc(hidden)]
 pub fn is_loose_skill(file_name: &str) -> bool {
     const NOT_SKILLS: &str = "agents authors changelog changes claude code_of_conduct contributing \
         contributors copying gemini history licence license notice readme security skill";
@@ -57,22 +58,6 @@ pub fn check_path(path: &str) -> Result<(), InvalidPath> {
         return Ok(());
     };
     Err(InvalidPath { path: path.to_owned(), cause })
-}
-
-/// The folders that are skills, sorted, given the paths of a tree's files. The top is `""`.
-///
-/// A `SKILL.md` beneath another skill is one of that skill's files, except beneath the top: a
-/// skill there stands beside the others, whose folders are not among its files.
-pub fn skill_folders<'a>(files: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let folders: BTreeSet<&str> = files
-        .into_iter()
-        .map(|path| path.rsplit_once('/').unwrap_or(("", path)))
-        .filter(|(folder, file)| is_skill_file(file) && !folder.split('/').any(is_ignored))
-        .map(|(folder, _)| folder)
-        .collect();
-    let is_nested =
-        |folder: &str| folder.match_indices('/').any(|(end, _)| folders.contains(&folder[..end]));
-    folders.iter().copied().filter(|folder| !is_nested(folder)).collect()
 }
 
 /// One file of a skill that is held in memory.

@@ -6,6 +6,7 @@ use super::frontmatter::{Node, Parts, same_key};
 use crate::{Diagnostic, Header, Limits, decode};
 
 /// Where Codex keeps a skill's invocation policy, relative to the skill's folder.
+#[doc(hidden)]
 pub const CODEX_POLICY_FILE: &str = "agents/openai.yaml";
 
 /// Something that a skill asks of the machine, under `metadata.openclaw`.
@@ -92,6 +93,7 @@ fn read(gate: &Node, found: &mut Vec<Requirement>) -> Option<()> {
 
 impl Header {
     /// Applies the skill's [`CODEX_POLICY_FILE`], and warns if that cannot be read.
+    #[doc(hidden)]
     pub fn apply_codex_policy(&mut self, bytes: &[u8], limits: &Limits) -> Option<Diagnostic> {
         let allowed = implicit_invocation(bytes, limits);
         self.manual |= allowed != Some(true);

@@ -50,6 +50,7 @@ impl Header {
     }
 
     /// Like [`Header::parse`], from the start of a file alone; `None` if that takes the rest too.
+    #[doc(hidden)]
     pub fn parse_start(
         start: &[u8],
         naming: Naming,

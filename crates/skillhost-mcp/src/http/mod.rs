@@ -101,7 +101,7 @@ impl HttpServer {
     }
 
     /// Serves until `shutdown` is ready, and then until the requests under way are answered.
-    pub async fn run(
+    pub async fn serve(
         self,
         shutdown: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Error> {

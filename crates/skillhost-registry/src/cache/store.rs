@@ -75,7 +75,7 @@ impl Fetcher {
     /// The skill as it was once fetched, if the cache still holds it undamaged.
     ///
     /// This never looks at the source, so it also finds what a local folder used to hold.
-    pub fn cached(&self, pin: &Pin, path: &str, digest: &Digest) -> Option<Stored> {
+    pub(crate) fn cached(&self, pin: &Pin, path: &str, digest: &Digest) -> Option<Stored> {
         let stored = Stored::examine(&self.cache.skill(pin, path, digest)).ok()?;
         (stored.digest == *digest).then_some(stored)
     }

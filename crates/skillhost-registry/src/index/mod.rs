@@ -102,7 +102,7 @@ impl Registry {
     }
 
     /// Fails unless this really is a registry that this version can read.
-    pub fn verify(&self) -> Result<()> {
+    pub(crate) fn verify(&self) -> Result<()> {
         self.with_tree(|tree| self.prepare(tree, &[]))
     }
 

@@ -23,7 +23,7 @@ impl Fetcher {
     }
 
     /// When a release was made, as far as its line or its commit tells.
-    pub fn released(&self, release: &Release) -> Result<Option<SystemTime>> {
+    pub(crate) fn released(&self, release: &Release) -> Result<Option<SystemTime>> {
         match (&release.source, release.date_in_version()) {
             (_, Some(date)) => Ok(Some(date)),
             (Location::Git { git, commit, .. }, _) => {

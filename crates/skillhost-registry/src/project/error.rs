@@ -20,57 +20,74 @@ pub enum ProjectError {
     Io(#[from] io::Error),
     /// A manifest, a lock or another file of the project's is broken.
     #[error("{}{}: {}", path.display(), cause.line().map(|line| format!(":{line}")).unwrap_or_default(), cause.message())]
+    #[non_exhaustive]
     File { path: PathBuf, cause: ProjectFileError },
     /// A skill that was to be copied in cannot be loaded.
     #[error(transparent)]
     BadSkill(#[from] Diagnostic),
     /// There is nothing to work from.
     #[error("{} does not exist", path.display())]
+    #[non_exhaustive]
     NoManifest { path: PathBuf },
     /// The request cannot be met as it stands.
     #[error("{problem}")]
+    #[non_exhaustive]
     Request { problem: String, hint: Option<String> },
     /// Nothing has that name.
     #[error("{place} has no {kind} named `{name}`")]
+    #[non_exhaustive]
     Unknown { place: String, kind: &'static str, name: String, nearest: Vec<String> },
     /// Several packs answer to the name.
     #[error("`{name}` could mean more than one pack")]
+    #[non_exhaustive]
     Ambiguous { name: String, commands: Vec<String> },
     /// No version of a pack is in the range.
     #[error("no version of `{pack}` matches {range}")]
+    #[non_exhaustive]
     NoVersion { pack: String, range: String, versions: Vec<String> },
     /// The packs' requirements contradict each other.
     #[error("no set of versions meets every requirement:\n  {}", reasons.join("\n  "))]
+    #[non_exhaustive]
     Unsolvable { reasons: Vec<String> },
     /// The lock would have to change, and may not.
     #[error("skillhost.lock does not match skillhost.toml: {reason}")]
+    #[non_exhaustive]
     Locked { reason: String },
     /// Two packs bring one name.
     #[error("the packs `{first}` and `{second}` both have a skill named `{name}`")]
+    #[non_exhaustive]
     Clash { name: String, first: String, second: String },
     /// Something that skillhost did not install has the name.
     #[error("the name `{name}` is taken by {}, which skillhost did not install", path.display())]
+    #[non_exhaustive]
     Taken { name: String, path: PathBuf },
     /// A skill of that name is already there.
     #[error("a skill named `{name}` already exists: {}", path.display())]
+    #[non_exhaustive]
     Exists { name: String, path: PathBuf },
     /// Local edits would be lost.
     #[error("`{name}` has local edits, and {problem}")]
+    #[non_exhaustive]
     Edited { name: String, problem: String },
     /// Local edits and upstream's changes overlap.
     #[error("your edits to `{name}` conflict with the new version\n{conflicts}")]
+    #[non_exhaustive]
     Conflict { name: String, conflicts: String },
     /// `[policy]` does not allow the source.
     #[error("{location} is not among the `allowed-sources` of {whose} [policy]")]
+    #[non_exhaustive]
     Forbidden { location: String, whose: &'static str },
     /// `[policy]` wants an older version.
     #[error("{what} is less than {days} days old, the `minimum-age-days` of [policy]")]
+    #[non_exhaustive]
     TooNew { what: String, days: u32 },
     /// A workspace's link leads where skillhost will not read or write.
     #[error("refused {}: {problem}", path.display())]
+    #[non_exhaustive]
     Unsafe { path: PathBuf, problem: &'static str },
     /// The manifest names a local source outside the workspace, which the user never added.
     #[error("the manifest takes `{pack}` from {location}, which is outside the workspace")]
+    #[non_exhaustive]
     Outside { pack: String, location: String },
 }
 

@@ -17,8 +17,8 @@ use std::sync::Arc;
 use skillhost_format::{Diagnostic, Manifest, Places};
 
 pub use self::commands::{
-    AddRequest, Copied, Drift, DriftKind, Offer, OfferedSkill, Outdated, SyncOptions,
-    UpdateOptions, Verification,
+    AddRequest, Copied, Drift, DriftKind, ImportOptions, Offer, OfferedSkill, Outdated,
+    RemoveOptions, SyncOptions, UpdateOptions, Verification,
 };
 pub use self::error::ProjectError;
 pub use self::outcome::{Action, Backup, Outcome, PackChange, SkillChange};
@@ -67,18 +67,21 @@ impl Project {
     }
 
     /// The user's config, whose registries, policy and disabled skills count here too.
+    #[doc(hidden)]
     pub fn user_config(self, config: Manifest) -> Self {
         Self { user: Arc::new(config), ..self }
     }
 
     /// A folder of the user's, in which to remember the local sources outside the workspace that
     /// they have added. Without it, only `add` reads such a source beyond what the lock pins.
+    #[doc(hidden)]
     pub fn state(self, folder: impl Into<PathBuf>) -> Self {
         Self { state: Some(folder.into()), ..self }
     }
 
     /// Lists the skills that are already here, as names and their folders or files, so that
     /// a new one cannot shadow them. Without it, only a folder of the same name is noticed.
+    #[doc(hidden)]
     pub fn existing_skills(
         self,
         find: impl Fn() -> Vec<(String, PathBuf)> + Send + Sync + 'static,
@@ -87,6 +90,7 @@ impl Project {
     }
 
     /// Called once skills may have been added, removed or moved. Its warnings join the outcome's.
+    #[doc(hidden)]
     pub fn after_write(self, hook: impl Fn() -> Vec<Diagnostic> + Send + Sync + 'static) -> Self {
         Self { after_write: Arc::new(hook), ..self }
     }

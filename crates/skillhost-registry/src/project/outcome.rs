@@ -90,6 +90,7 @@ pub struct Backup {
 
 impl Outcome {
     /// Adds what a later step of the same command did.
+    #[doc(hidden)]
     pub fn absorb(&mut self, later: Self) {
         self.packs.extend(later.packs);
         self.skills.extend(later.skills);

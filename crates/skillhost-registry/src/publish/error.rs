@@ -12,30 +12,38 @@ use crate::SourceError;
 pub enum PublishError {
     /// The manifest describes no pack that can be published.
     #[error("{}: {problem}", .manifest.display())]
+    #[non_exhaustive]
     Manifest { manifest: PathBuf, problem: String },
     /// The pack is not in a git repository with a commit.
     #[error("{} is not in a git repository with a commit: {cause}", .folder.display())]
+    #[non_exhaustive]
     NoRepository { folder: PathBuf, cause: String },
     /// The pack's folder differs from its last commit.
     #[error("there is uncommitted work: {}", .paths.join(", "))]
+    #[non_exhaustive]
     Uncommitted { paths: Vec<String> },
     /// Others could not fetch the commit.
     #[error("commit {commit} is not pushed to {}", .url.as_deref().unwrap_or("any remote"))]
+    #[non_exhaustive]
     Unpushed { commit: String, url: Option<String> },
     /// A skill has errors.
     #[error("the pack has errors:{}", .diagnostics.iter().map(|error| format!("\n  {error}")).collect::<String>())]
+    #[non_exhaustive]
     Lint { diagnostics: Vec<Diagnostic> },
     /// Published versions never change.
     #[error("{name} {version} already exists in {registry}")]
+    #[non_exhaustive]
     Exists { name: String, version: Version, registry: String },
     /// `add NAME` would stop meaning what it means now.
     #[error("the pack `{pack}` would be named like a skill of the pack `{owner}`")]
+    #[non_exhaustive]
     NameClash { pack: String, owner: String },
     /// The built-in registry is part of the program.
     #[error("the built-in `community` registry cannot be written to")]
     BuiltIn,
     /// The folder holds a registry already.
     #[error("{} is a registry already", .folder.display())]
+    #[non_exhaustive]
     AlreadyRegistry { folder: PathBuf },
     /// Reading or pushing failed.
     #[error(transparent)]

@@ -15,7 +15,7 @@ impl Fetcher {
     ///
     /// The folder may be new, or the top of a work tree. It can be published to where it lies, or
     /// pushed to any git host.
-    pub fn init_registry(&self, folder: &Path) -> Result<String> {
+    pub fn init_registry(&self, folder: impl AsRef<Path>) -> Result<String> {
         let folder = self.base.join(folder);
         if folder.join(MARKER).symlink_metadata().is_ok() {
             return Err(PublishError::AlreadyRegistry { folder });

@@ -16,6 +16,7 @@ use self::checkout::Checkout;
 use self::edit::Change;
 pub use self::error::PublishError;
 use self::pack::Pack;
+pub use self::yank::YankOptions;
 use crate::index::{Location, pack_file};
 use crate::{Fetcher, Registry, Release, SourceError};
 
@@ -53,7 +54,7 @@ impl Fetcher {
     /// It needs the `git` program, and the right to push to the `registry` URL.
     pub fn publish(
         &self,
-        folder: &Path,
+        folder: impl AsRef<Path>,
         registry: &str,
         options: &PublishOptions,
     ) -> Result<Published> {

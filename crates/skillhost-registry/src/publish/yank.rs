@@ -9,8 +9,18 @@ use super::edit::Change;
 use crate::index::pack_file;
 use crate::{Fetcher, Registry, SourceError};
 
+/// How to [`Fetcher::yank`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct YankOptions {
+    /// Bring a yanked version back.
+    pub undo: bool,
+    /// Push to this branch of the registry, for a pull request.
+    pub branch: Option<String>,
+}
+
 impl Fetcher {
-    /// Withdraws a version from new resolutions, or with `yanked` false, brings it back.
+    /// Withdraws a version from new resolutions.
     ///
     /// Locks that hold it still restore it. Returns false if it was so already.
     pub fn yank(
@@ -18,9 +28,9 @@ impl Fetcher {
         registry: &str,
         pack: &str,
         version: &Version,
-        yanked: bool,
-        branch: Option<&str>,
+        options: &YankOptions,
     ) -> Result<bool> {
+        let (yanked, branch) = (!options.undo, options.branch.as_deref());
         let pack = normalize_name(pack).unwrap_or_default();
         let message = format!("{} {pack} {version}", if yanked { "Yank" } else { "Restore" });
         let (registry, here) = (self.writable(registry)?, self.base.join("."));

@@ -57,6 +57,7 @@ impl Fetcher {
     }
 
     /// Like [`Fetcher::list`], for a caller that will fetch them all: it saves a round trip.
+    #[doc(hidden)]
     pub fn list_all(&self, pin: &Pin, within: Option<&str>, pack: &str) -> Result<Vec<Listed>> {
         self.listing(pin, within, pack, true)
     }

@@ -30,6 +30,7 @@ use crate::error::Result;
 #[non_exhaustive]
 pub enum Source {
     /// A pack or a skill in a registry.
+    #[non_exhaustive]
     Name {
         /// Its normalised name.
         name: String,
@@ -37,6 +38,7 @@ pub enum Source {
         version: Option<VersionRange>,
     },
     /// A git repository.
+    #[non_exhaustive]
     Git {
         /// Its URL, without credentials.
         url: String,

@@ -101,7 +101,7 @@ impl Fetcher {
     }
 
     /// Each tag of a repository that is a version of `pack`, oldest first, pre-releases included.
-    pub fn tagged_versions(&self, url: &str, pack: &str) -> Result<Vec<Resolved>> {
+    pub(crate) fn tagged_versions(&self, url: &str, pack: &str) -> Result<Vec<Resolved>> {
         let remote = self.remote(url)?;
         let refs = remote.refs()?;
         let versions = tags::versions(&refs, pack).into_values();
@@ -134,7 +134,7 @@ impl Fetcher {
     }
 
     /// When a pin's commit was made, by its author's clock. Other pins have no date.
-    pub fn date(&self, pin: &Pin) -> Result<Option<SystemTime>> {
+    pub(crate) fn date(&self, pin: &Pin) -> Result<Option<SystemTime>> {
         let Pin::Git { url, commit } = pin else { return Ok(None) };
         let remote = self.remote(url)?;
         let seconds = remote.healing(|| {

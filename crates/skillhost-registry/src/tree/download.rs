@@ -37,6 +37,7 @@ impl Fetcher {
     /// Downloads one file into memory, with this fetcher's proxies, certificates and retries.
     ///
     /// A file of more than `max_bytes` is an error.
+    #[doc(hidden)]
     pub fn download(&self, url: &str, max_bytes: u64) -> Result<Vec<u8>> {
         let url = self.session.credentials.extract(url);
         self.exchange(

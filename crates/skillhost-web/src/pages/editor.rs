@@ -105,7 +105,7 @@ pub(crate) fn save(app: &App, input: &Input) -> Answer<Done> {
 }
 
 fn new_skill(input: &Input) -> NewSkill {
-    NewSkill::named(input.get("name"))
+    NewSkill::new(input.get("name"))
         .description(input.get("description"))
         .instructions(input.get("text"))
 }

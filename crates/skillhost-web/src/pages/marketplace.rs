@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 use skillhost::format::VersionRange;
-use skillhost::registry::{Hit, Release};
+use skillhost::registry::{Release, SearchHit};
 use skillhost::{AddRequest, Catalog, Diagnostic};
 
 use super::outcome::with_progress;
@@ -135,7 +135,7 @@ fn tile(registry: &str, release: &Release, installed: &BTreeMap<&str, String>) -
     }
 }
 
-fn row(hit: &Hit, catalog: &Catalog) -> Markup {
+fn row(hit: &SearchHit, catalog: &Catalog) -> Markup {
     // What skills.sh lists is a repository, with no registry or version behind it.
     let registry = if hit.version.is_some() { hit.registry.as_str() } else { "" };
     let skill = hit.skill.as_deref().unwrap_or_default();

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use skillhost::format::Digest;
 use skillhost::{
-    Approval, EnablePlugin, PluginInfo, PluginLocation, PluginOutcome, PluginState, SkillChanges,
+    Approval, PluginEnableOptions, PluginInfo, PluginLocation, PluginOutcome, PluginSkillChanges,
+    PluginState,
 };
 
 use crate::app::App;
@@ -35,7 +36,7 @@ pub(crate) fn enable(app: &App, input: &Input) -> Answer<Done> {
             "its file or config has changed since this page was shown; reload it",
         ));
     }
-    Ok(done(plugins.enable(&plugin.id, &EnablePlugin::default().as_shown(&plugin))?))
+    Ok(done(plugins.enable(&plugin.id, &PluginEnableOptions::default().as_shown(&plugin))?))
 }
 
 pub(crate) fn disable(app: &App, input: &Input) -> Answer<Done> {
@@ -57,7 +58,7 @@ fn done(outcome: PluginOutcome) -> Done {
 
 /// Goes to the browser and back, so that a click approves only what the user saw.
 fn what_is_approved(plugin: &PluginInfo) -> String {
-    Digest::of_bytes(format!("{:?}\n{}", plugin.sha256, plugin.config).as_bytes()).hex()
+    Digest::of_bytes(format!("{:?}\n{:?}", plugin.sha256, plugin.config).as_bytes()).hex()
 }
 
 fn card(plugin: &PluginInfo) -> Markup {
@@ -137,7 +138,8 @@ fn steps(plugin: &PluginInfo) -> Markup {
 }
 
 fn to_approve(plugin: &PluginInfo) -> Markup {
-    let SkillChanges { added, changed, removed, .. } = plugin.changes.clone().unwrap_or_default();
+    let PluginSkillChanges { added, changed, removed, .. } =
+        plugin.changes.clone().unwrap_or_default();
     callout(
         Tone::Warn,
         html! {
@@ -145,7 +147,7 @@ fn to_approve(plugin: &PluginInfo) -> Markup {
             dl.facts {
                 @if let Some(path) = &plugin.path { dt { "File" } dd { (Untrusted(&path.to_string_lossy())) } }
                 @if let Some(sha256) = plugin.sha256 { dt { "SHA-256" } dd { (sha256.hex()) } }
-                @if !plugin.config.is_empty() { dt { "Config" } dd { pre.text { (Untrusted(&plugin.config.to_string())) } } }
+                @if !plugin.config.is_empty() { dt { "Config" } dd { pre.text { @for (key, values) in &plugin.config { (Untrusted(key)) " = " (Untrusted(&values.join(", "))) "\n" } } } }
                 @for (title, names) in [("New skills", added), ("Changed skills", changed), ("Removed skills", removed)] {
                     @if !names.is_empty() { dt { (title) } dd { (names.join(", ")) } }
                 }

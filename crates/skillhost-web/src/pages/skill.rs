@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use skillhost::format::{SKILL_FILE, Strictness};
-use skillhost::{Catalog, Reason, Skill, State};
+use skillhost::{Catalog, Reason, Skill, State, Workspace};
 
 use super::outcome::changes;
 use crate::app::App;
@@ -55,10 +55,11 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
 /// Disables it in this workspace alone, and enables it wherever it was disabled.
 pub(crate) fn switch(app: &App, input: &Input) -> Answer<Done> {
     let (name, is_on) = (input.get("skill"), input.get("on") == "true");
-    let mut warnings = app.workspace.set_enabled(name, is_on, false)?.diagnostics;
+    let switch = if is_on { Workspace::enable } else { Workspace::disable };
+    let mut warnings = switch(&app.workspace, name, false)?.diagnostics;
     if is_on && app.workspace.user_config()?.skills.disabled.iter().any(|disabled| disabled == name)
     {
-        warnings.extend(app.workspace.set_enabled(name, true, true)?.diagnostics);
+        warnings.extend(app.workspace.enable(name, true)?.diagnostics);
     }
     Ok(Done { warnings, ..Done::default() })
 }

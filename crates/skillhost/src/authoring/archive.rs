@@ -32,7 +32,7 @@ impl Workspace {
         let (sender, warnings) = mpsc::channel();
         // Given its bare name, messages speak of the archive as the user knows it.
         let fetcher = fetcher.relative_to(folder).progress(move |event| {
-            if let Progress::Warning { message } = event {
+            if let Progress::Warning { message, .. } = event {
                 let _ = sender.send(Diagnostic::warning("passed-over", *message));
             }
         });

@@ -19,14 +19,17 @@ pub enum AuthoringError {
 
     /// An edit would give the skill another skill's name.
     #[error("another skill is named `{name}`")]
+    #[non_exhaustive]
     Taken { name: String },
 
     /// Something else wrote the file after the text was read from it.
     #[error("`{}` has changed on disk since it was opened, and was not overwritten", path.display())]
+    #[non_exhaustive]
     Changed { path: PathBuf },
 
     /// The skill comes from a plugin or from code.
     #[error("the skill `{name}` has no file of its own")]
+    #[non_exhaustive]
     NoFile { name: String },
 }
 

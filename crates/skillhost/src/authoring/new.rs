@@ -16,7 +16,7 @@ const DESCRIPTION: &str =
 /// What [`Workspace::create_skill`] writes. Whatever is not given is a template to fill in.
 ///
 /// ```
-/// let skill = skillhost::NewSkill::named("Release Notes").description("Use when: we ship.");
+/// let skill = skillhost::NewSkill::new("Release Notes").description("Use when: we ship.");
 /// assert!(skill.text()?.starts_with("---\nname: release-notes\ndescription: \"Use when: we ship.\"\n"));
 /// # Ok::<(), skillhost::AuthoringError>(())
 /// ```
@@ -33,7 +33,7 @@ impl NewSkill {
     pub const TEMPLATE: &str = include_str!("template.md");
 
     /// A skill of this name, which is normalised.
-    pub fn named(name: impl Into<String>) -> Self {
+    pub fn new(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
             description: DESCRIPTION.into(),

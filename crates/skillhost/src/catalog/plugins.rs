@@ -47,14 +47,20 @@ impl CatalogBuilder {
         self
     }
 
-    /// Gives a plugin one setting. Those given in code take the place of any manifest's `config`.
+    /// Gives a plugin one setting; a key that is given again becomes a list. Those given in code take
+    /// the place of any manifest's `config`.
     pub fn plugin_config(
         mut self,
         id: impl Into<String>,
         key: impl Into<String>,
-        value: impl Into<toml::Value>,
+        value: impl ToString,
     ) -> Self {
-        self.plugins.tables.entry(id.into()).or_default().config.insert(key.into(), value.into());
+        let config = &mut self.plugins.tables.entry(id.into()).or_default().config;
+        if let toml::Value::Array(values) =
+            config.entry(key).or_insert(toml::Value::Array(Vec::new()))
+        {
+            values.push(value.to_string().into());
+        }
         self
     }
 }

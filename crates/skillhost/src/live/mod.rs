@@ -29,7 +29,7 @@ pub struct LiveCatalog {
 /// What a [`LiveCatalog`] tells its subscribers.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub enum Update {
+pub enum CatalogUpdate {
     /// A skill came, went, was edited or changed its state.
     Skills(Catalog),
     /// The skills are as they were, but one of their other files or a diagnostic may not be.
@@ -38,7 +38,7 @@ pub enum Update {
     Failed(Arc<Error>),
 }
 
-type Subscriber = dyn Fn(&Update) + Send + Sync;
+type Subscriber = dyn Fn(&CatalogUpdate) + Send + Sync;
 
 struct Shared {
     /// Held while building, so that an older catalog never replaces a newer one.
@@ -81,7 +81,7 @@ impl LiveCatalog {
     }
 
     /// Calls `subscriber` after each change, on the thread that built the catalog.
-    pub fn subscribe(&self, subscriber: impl Fn(&Update) + Send + Sync + 'static) {
+    pub fn subscribe(&self, subscriber: impl Fn(&CatalogUpdate) + Send + Sync + 'static) {
         lock(&self.shared.subscribers).push(Arc::new(subscriber));
     }
 }
@@ -105,8 +105,8 @@ impl Shared {
         let is_equal = new.diagnostics() == old.diagnostics() && new.0.inputs == old.0.inputs;
         let update = match new.fingerprint() == old.fingerprint() {
             true if is_equal && !was_touched && !had_failed => return Ok(old),
-            true => Update::Files(new.clone()),
-            false => Update::Skills(new.clone()),
+            true => CatalogUpdate::Files(new.clone()),
+            false => CatalogUpdate::Skills(new.clone()),
         };
         *lock(&self.current) = new.clone();
         drop(builder);
@@ -119,11 +119,11 @@ impl Shared {
         let Err(error) = self.rebuild(was_touched).map_err(Arc::new) else { return };
         let earlier = lock(&self.failure).replace(Arc::clone(&error));
         if earlier.is_none_or(|earlier| earlier.to_string() != error.to_string()) {
-            self.announce(&Update::Failed(error));
+            self.announce(&CatalogUpdate::Failed(error));
         }
     }
 
-    fn announce(&self, update: &Update) {
+    fn announce(&self, update: &CatalogUpdate) {
         let subscribers = lock(&self.subscribers).clone();
         subscribers.iter().for_each(|subscriber| subscriber(update));
     }

@@ -11,9 +11,9 @@ use skillhost_plugin::__private::linked;
 
 use super::approvals::{self, Approval, Record};
 use super::binary::{self, Binary};
+use super::config::Config;
 use super::loader::{Code, Dylib};
 use super::manifest::Manifest;
-use super::protocol::Config;
 use super::skill::{PluginSkill, Provider};
 use super::{
     Plugin, PluginError, PluginLocation, Scope, folders, user_folder, workspace_folder,

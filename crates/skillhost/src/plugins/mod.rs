@@ -6,6 +6,7 @@
 
 mod approvals;
 mod binary;
+mod config;
 mod discover;
 mod error;
 mod finder;
@@ -29,7 +30,10 @@ pub(crate) use discover::{Plugin, discover};
 pub use error::PluginError;
 pub(crate) use folders::skills_cache;
 #[cfg(feature = "registry")]
-pub use manage::*;
+pub use manage::{
+    PluginCheck, PluginEnableOptions, PluginInfo, PluginInstallOptions, PluginList, PluginOutcome,
+    PluginSkillChanges, PluginSkillInfo, PluginSource, PluginState, Plugins, SkillForecast,
+};
 pub(crate) use skill::PluginSkill;
 
 use crate::UserDirs;

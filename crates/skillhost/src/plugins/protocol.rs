@@ -4,56 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use skillhost_format::{Digest, Header, Limits, Naming, SkillFiles};
+use skillhost_format::{Header, Limits, Naming, SkillFiles};
 use skillhost_plugin::__private::{Records, put};
-use toml::{Table, Value};
 
+use super::config::Config;
 use super::loader::Code;
 use super::manifest::{self, Manifest};
 
 /// Room in a reply for each file's path and framing.
 const BYTES_PER_FILE: u64 = 512;
-
-/// A plugin's config, exactly as the plugin is sent it.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Config(Vec<u8>);
-
-impl Config {
-    pub(super) fn new(table: &Table) -> Self {
-        let mut config = Self::default();
-        config.add(table, "");
-        config
-    }
-
-    pub(super) fn digest(&self) -> Digest {
-        Digest::of_bytes(&self.0)
-    }
-
-    /// Sorted, so that tidying the manifest costs no approval.
-    fn add(&mut self, table: &Table, prefix: &str) {
-        let mut entries: Vec<_> = table.iter().collect();
-        entries.sort_by_key(|(key, _)| *key);
-        for (key, value) in entries {
-            let key = format!("{prefix}{key}");
-            let items = match value {
-                Value::Table(table) => {
-                    self.add(table, &format!("{key}."));
-                    continue;
-                }
-                Value::Array(items) => items.as_slice(),
-                single => std::slice::from_ref(single),
-            };
-            put(&mut self.0, "config", key);
-            for item in items {
-                put(
-                    &mut self.0,
-                    "value",
-                    item.as_str().map_or_else(|| item.to_string(), Into::into),
-                );
-            }
-        }
-    }
-}
 
 /// Checks that the code registers the skills that the manifest declares, and no others.
 pub(super) fn check_registered(
@@ -91,7 +50,7 @@ impl Load<'_> {
         if let Some(workspace) = self.workspace.and_then(Path::to_str) {
             put(&mut request, "workspace", workspace);
         }
-        request.extend_from_slice(&self.config.0);
+        request.extend(self.config.records());
         put(&mut request, "end", "");
 
         let max_bytes =

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use skillhost_format::{Digest, Header, Limits, SkillFiles};
 
+use super::config::Config;
 use super::loader::Code;
 use super::manifest::{DeclaredSkill, Manifest};
-use super::protocol::{self, Config, Load};
+use super::protocol::{self, Load};
 use super::{PluginError, folders};
 
 /// What the skills of one plugin share.

@@ -28,7 +28,8 @@ pub trait Backend: Send + Sync {
     /// The process that runs a job. It must pass on the three streams and the exit code, and
     /// must not end before every process of the job has.
     ///
-    /// Whatever it cannot enforce, it must refuse.
+    /// Whatever it cannot enforce, it must refuse, such as a [`Mount`] that it does not know. A
+    /// field that [`Job`] gains later will never be a restriction that a back end has to enforce.
     fn command(&self, job: &Job) -> Result<Command, SandboxError>;
 
     /// Ends every process of a job, so that `child` ends too.

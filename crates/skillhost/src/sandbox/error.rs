@@ -11,23 +11,35 @@ use skillhost_format::Hint;
 pub enum SandboxError {
     /// The back end is missing, or does not work on this machine.
     #[error("there is no usable sandbox: {reason}")]
+    #[non_exhaustive]
     Unusable { reason: String, remedy: String },
 
     /// The working folder would give away too much.
     #[error("`{}` cannot be the working folder: {reason}", path.display())]
+    #[non_exhaustive]
     WorkingFolder { path: PathBuf, reason: String },
 
     /// A file or folder that was granted cannot be.
     #[error("`{}` cannot be granted: {reason}", path.display())]
+    #[non_exhaustive]
     Grant { path: PathBuf, reason: String },
 
     /// A link that leads to skills or settings lies where a command could replace it.
     #[error("`{}` is a link, which the sandbox cannot keep a command from replacing", path.display())]
+    #[non_exhaustive]
     Link { path: PathBuf },
 
     /// The command's words or variables cannot be given to any program.
     #[error("the command cannot be run: {reason}")]
+    #[non_exhaustive]
     Command { reason: String },
+}
+
+impl SandboxError {
+    /// A [`Backend`](super::Backend)'s refusal: why it cannot run the job, and what would help.
+    pub fn unusable(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::Unusable { reason: reason.into(), remedy: remedy.into() }
+    }
 }
 
 impl Hint for SandboxError {

@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use skillhost::{ConversationOptions, LiveCatalog, Update, Workspace};
+use skillhost::{CatalogUpdate, ConversationOptions, LiveCatalog, Workspace};
 use skillhost_mcp::{HttpOptions, Server};
 
 use crate::context::Context;
@@ -41,7 +41,7 @@ impl Args {
         let live = context.catalog_builder()?.watch()?;
         ui.diagnostics(live.current().diagnostics());
         live.subscribe(move |update| {
-            if let Update::Failed(error) = update {
+            if let CatalogUpdate::Failed(error) = update {
                 ui.warn(format!("{error}; the skills stay as they were"));
             }
         });
@@ -107,7 +107,7 @@ impl Args {
             Ok(())
         };
         tokio::select! {
-            served = server.run(stop) => Ok(served?),
+            served = server.serve(stop) => Ok(served?),
             impatient = twice => impatient,
         }
     }

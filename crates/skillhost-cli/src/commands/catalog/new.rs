@@ -17,8 +17,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
-        let skill =
-            self.description.iter().fold(NewSkill::named(&self.name), NewSkill::description);
+        let skill = self.description.iter().fold(NewSkill::new(&self.name), NewSkill::description);
         let path = context.workspace()?.create_skill(&skill)?;
         context.ui.result(&json!({ "path": path.to_string_lossy() }), || {
             context.ui.line([green("Created "), plain(short_path(&path))])?;

@@ -1,4 +1,4 @@
-use skillhost::State;
+use skillhost::{State, Workspace};
 
 use super::report;
 use crate::context::Context;
@@ -17,7 +17,8 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context, enabled: bool) -> Result {
         let ui = &context.ui;
-        let mut outcome = context.workspace()?.set_enabled(&self.name, enabled, self.global)?;
+        let switch = if enabled { Workspace::enable } else { Workspace::disable };
+        let mut outcome = switch(&context.workspace()?, &self.name, self.global)?;
         let catalog = context.catalog()?;
         let skills = catalog.named(&self.name).unwrap_or_default();
         let still_hidden = skills

@@ -1,3 +1,5 @@
+use skillhost::ImportOptions;
+
 use super::{Scope, report};
 use crate::context::Context;
 use crate::failure::Result;
@@ -14,7 +16,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
-        let (ui, outcome) = (&context.ui, context.project(self.scope.global)?.import(self.force)?);
+        let mut options = ImportOptions::default();
+        options.force = self.force;
+        let (ui, outcome) = (&context.ui, context.project(self.scope.global)?.import(&options)?);
         report::outcome(ui, &outcome)?;
         if !outcome.diffs.is_empty() && !self.force {
             ui.hint("what differs is kept as local edits: `skillhost diff` shows it, and `skillhost sync --force` takes upstream's");

@@ -1,3 +1,5 @@
+use skillhost::RemoveOptions;
+
 use super::{Scope, report};
 use crate::context::Context;
 use crate::failure::Result;
@@ -17,9 +19,11 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
+        let mut options = RemoveOptions::default();
+        options.force = self.force;
         report::outcome(
             &context.ui,
-            &context.project(self.scope.global)?.remove(&self.names, self.force)?,
+            &context.project(self.scope.global)?.remove(&self.names, &options)?,
         )
     }
 }

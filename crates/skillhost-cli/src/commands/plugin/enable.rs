@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use skillhost::EnablePlugin;
+use skillhost::PluginEnableOptions;
 
 use super::report::{WithForecast, hint_at_unexposed, print_changes, title};
 use crate::context::Context;
@@ -31,9 +31,9 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
-        let choice = EnablePlugin::default().all(self.all).dry_run(self.dry_run);
-        let choice = self.skills.into_iter().fold(choice, EnablePlugin::skill);
-        let choice = self.file.into_iter().fold(choice, EnablePlugin::file);
+        let choice = PluginEnableOptions::default().all(self.all).dry_run(self.dry_run);
+        let choice = self.skills.into_iter().fold(choice, PluginEnableOptions::skill);
+        let choice = self.file.into_iter().fold(choice, PluginEnableOptions::file);
         // An unknown `--profile` must stop the command before it writes.
         context.catalog()?;
         let outcome = workspace.plugins().global(self.global).enable(&self.id, &choice)?;

@@ -32,8 +32,8 @@ impl Args {
             if let Some(sha256) = plugin.sha256 {
                 ui.line([dim("SHA-256  "), plain(sha256.hex())])?;
             }
-            for (key, value) in &plugin.config {
-                ui.line([dim("Config   "), plain(format!("{key} = {value}"))])?;
+            for (key, values) in &plugin.config {
+                ui.line([dim("Config   "), plain(format!("{key} = {}", values.join(", ")))])?;
             }
             ui.line([])?;
             report.print_skills(ui, &plugin, plugin.state == PluginState::Enabled)?;

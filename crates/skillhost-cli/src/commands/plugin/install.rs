@@ -1,6 +1,5 @@
-use std::path::Path;
-
-use skillhost::{InstallPlugin, PluginState};
+use skillhost::format::VersionRange;
+use skillhost::{PluginInstallOptions, PluginState};
 
 use super::report::{hint_at_unexposed, print_changes, title};
 use super::{building, global_flag};
@@ -14,7 +13,7 @@ pub(crate) struct Args {
     source: String,
     /// The versions to accept; it also chooses among a repository's tags
     #[arg(long, value_name = "REQ")]
-    version: Option<String>,
+    version: Option<VersionRange>,
     /// The SHA-256 that the dylib must have. A URL needs it
     #[arg(long, value_name = "HEX")]
     sha256: Option<String>,
@@ -39,19 +38,15 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
         let plugins = workspace.plugins().global(self.global);
-        let source = plugins.source(
-            &self.source,
-            Path::new("."),
-            self.version.as_deref(),
-            self.sha256.as_deref(),
-        )?;
+        let source =
+            plugins.source(&self.source, ".", self.version.as_ref(), self.sha256.as_deref())?;
         if source.runs_code() && !self.yes {
             building::ask(format!(
                 "building `{source}` runs its code, and its dependencies', with your rights"
             ))?;
         }
-        let choice = InstallPlugin::default().dev(self.dev).save(self.save);
-        let choice = self.package.into_iter().fold(choice, InstallPlugin::package);
+        let choice = PluginInstallOptions::default().dev(self.dev).save(self.save);
+        let choice = self.package.into_iter().fold(choice, PluginInstallOptions::package);
         let outcome = plugins.install(&source, &choice, &mut |line| building::relay(ui, line))?;
 
         ui.result(&outcome, || {

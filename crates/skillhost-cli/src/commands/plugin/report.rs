@@ -1,7 +1,7 @@
 //! A plugin, as several commands show it.
 
 use serde::Serialize;
-use skillhost::{PluginInfo, PluginState, SkillChanges, SkillForecast, State};
+use skillhost::{PluginInfo, PluginSkillChanges, PluginState, SkillForecast, State};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -58,8 +58,8 @@ pub(super) fn state(plugin: &PluginInfo) -> Span {
     }
 }
 
-pub(super) fn print_changes(ui: &Ui, changes: Option<&SkillChanges>) -> Result {
-    let Some(SkillChanges { added, changed, removed, .. }) = changes else { return Ok(()) };
+pub(super) fn print_changes(ui: &Ui, changes: Option<&PluginSkillChanges>) -> Result {
+    let Some(PluginSkillChanges { added, changed, removed, .. }) = changes else { return Ok(()) };
     let mut table = Table::default();
     for (label, names) in
         [(green("added"), added), (yellow("changed"), changed), (red("removed"), removed)]

@@ -22,19 +22,16 @@ enum Action {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
-        let fetcher = workspace.fetcher()?;
         if let Some(Action::Clean) = self.action {
-            let removed = fetcher.clean_cache()?;
-            workspace.plugins().clean_cache()?;
-            // Agents' links to plugins' skills lead into the cache.
-            ui.diagnostics(&workspace.link_plugin_skills()?);
+            let (removed, warnings) = workspace.clean_cache()?;
+            ui.diagnostics(&warnings);
             ui.status(
                 "Removed",
                 format!("{} from {}", HumanBytes(removed.bytes), removed.folder.display()),
             );
             return ui.result(&removed, || Ok(()));
         }
-        let usage = fetcher.cache_usage();
+        let usage = workspace.fetcher()?.cache_usage();
         let folder = plain(usage.folder.display());
         ui.result(&usage, || {
             if let Some(Action::Dir) = self.action {

@@ -1,4 +1,4 @@
-use skillhost::registry::Hit;
+use skillhost::registry::SearchHit;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -29,7 +29,7 @@ impl Args {
 }
 
 /// The command has a line of its own, since a table would cut it short.
-fn print(ui: &Ui, hit: &Hit) -> Result {
+fn print(ui: &Ui, hit: &SearchHit) -> Result {
     let version = hit.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     let installs = hit.installs.map(|n| format!(", {}", count(n as usize, "install")));
     let from =

@@ -1,5 +1,6 @@
-use semver::Version;
 use serde_json::json;
+use skillhost::format::Version;
+use skillhost::registry::YankOptions;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -29,7 +30,9 @@ impl Args {
             None => project.registry_of(name)?,
         };
         let (yanked, branch) = (!self.undo, self.branch.as_deref());
-        let changed = project.fetcher().yank(&registry, name, version, yanked, branch)?;
+        let mut options = YankOptions::default();
+        (options.undo, options.branch) = (self.undo, self.branch.clone());
+        let changed = project.fetcher().yank(&registry, name, version, &options)?;
         let result =
             json!({"name": name, "version": version, "yanked": yanked, "changed": changed});
         ui.result(&result, || {

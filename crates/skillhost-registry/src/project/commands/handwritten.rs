@@ -16,6 +16,7 @@ use crate::project::{Outcome, Project, ProjectError};
 /// A skill that [`Project::copy_in`] wrote.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Copied {
     /// Its normalised name.
     pub name: String,
@@ -30,12 +31,14 @@ impl Project {
     ///
     /// With `replace`, a hand-written skill of that name goes to a backup. An installed one is
     /// never replaced.
+    #[doc(hidden)]
     pub fn copy_in(&self, name: &str, files: &SkillFiles, replace: bool) -> Result<Copied> {
         let (outcome, name) = (self.copy_in_all(&[(name, files)], replace)?, usable(name)?);
         Ok(Copied { path: self.places.skills().join(&name), name, outcome })
     }
 
     /// Like [`Project::copy_in`], for several skills: all of them, or none.
+    #[doc(hidden)]
     pub fn copy_in_all(&self, skills: &[(&str, &SkillFiles)], replace: bool) -> Result<Outcome> {
         self.write(Needs::Lock, |mut session| {
             session.layout.check_skills()?;
@@ -99,6 +102,7 @@ impl Project {
     }
 
     /// Moves a hand-written skill's folder or file to a backup. Of a link, only the link moves.
+    #[doc(hidden)]
     pub fn discard(&self, path: &Path) -> Result<Outcome> {
         self.write(Needs::Lock, |session| {
             let layout = &session.layout;

@@ -12,17 +12,24 @@ use crate::project::install::{Install, upstream_files};
 use crate::project::session::{Needs, Session};
 use crate::project::{FileChange, Outcome, Project, ProjectError, SkillDiff};
 
+/// How to [`Project::import`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// Move a folder that differs from upstream to a backup, and install upstream's.
+    pub force: bool,
+}
+
 impl Project {
     /// Takes over what the `skills` CLI installed: its lock becomes a manifest and a real lock.
     ///
     /// That lock names no commits, so each source is pinned as it is now. A folder that differs is
-    /// kept as a skill with local edits, or with `force`, moved to a backup; [`Outcome::diffs`] has
-    /// the differences.
-    pub fn import(&self, force: bool) -> Result<Outcome> {
+    /// kept as a skill with local edits; [`Outcome::diffs`] has the differences.
+    pub fn import(&self, options: &ImportOptions) -> Result<Outcome> {
         self.write(Needs::Lock, |mut session| {
             let foreign = session.project.foreign_lock()?;
             session.layout.check_skills()?;
-            let mut how = Install { force, ..Install::default() };
+            let mut how = Install { force: options.force, ..Install::default() };
             let (mut requests, mut skills) = (BTreeMap::new(), BTreeMap::new());
             for (written, skill) in &foreign.skills {
                 let name = usable(written)?;

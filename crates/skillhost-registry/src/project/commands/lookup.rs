@@ -26,7 +26,7 @@ impl Project {
     }
 
     /// The URL that a registry's name stands for. A URL or a path stands for itself.
-    pub fn registry_url(&self, name: &str) -> Result<String> {
+    pub(crate) fn registry_url(&self, name: &str) -> Result<String> {
         let (manifest, lock) = (self.manifest()?, Lock::default());
         let resolver = Resolver::new(self, &manifest, &lock);
         Ok(resolver.live_url(&resolver.registry_url(Some(name))?).to_owned())

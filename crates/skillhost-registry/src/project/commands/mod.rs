@@ -17,8 +17,10 @@ mod update;
 mod verify;
 
 pub use self::handwritten::Copied;
+pub use self::import::ImportOptions;
 pub use self::offer::{Offer, OfferedSkill};
 pub use self::outdated::Outdated;
+pub use self::remove::RemoveOptions;
 pub use self::request::AddRequest;
 pub use self::sync::SyncOptions;
 pub use self::update::UpdateOptions;

@@ -16,6 +16,7 @@ impl Fetcher {
     ///
     /// The pin is remembered. A tag, a commit or an exact version keeps it for good and needs no
     /// network again; any other source falls back on it when it cannot be reached.
+    #[doc(hidden)]
     pub fn skills_of(&self, source: &str) -> Result<Vec<(String, Stored)>> {
         let project = Project::new(
             Places::global("", std::path::absolute(self.base.join("."))?, ""),

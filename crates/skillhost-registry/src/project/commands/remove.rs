@@ -7,15 +7,22 @@ use crate::project::resolve::Packset;
 use crate::project::session::{Needs, Session};
 use crate::project::{Outcome, Project, ProjectError};
 
+/// How to [`Project::remove`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct RemoveOptions {
+    /// Move a skill with local edits to a backup, where it would be refused.
+    pub force: bool,
+}
+
 impl Project {
     /// Removes packs, or single skills of them. A name that is both means the pack.
-    ///
-    /// A skill with local edits is refused, or with `force`, moved to a backup.
-    pub fn remove(&self, names: &[impl AsRef<str>], force: bool) -> Result<Outcome> {
-        self.remove_named(names, true, force)
+    pub fn remove(&self, names: &[impl AsRef<str>], options: &RemoveOptions) -> Result<Outcome> {
+        self.remove_named(names, true, options.force)
     }
 
     /// Removes one skill, even if a pack has the same name.
+    #[doc(hidden)]
     pub fn remove_skill(&self, name: &str, force: bool) -> Result<Outcome> {
         self.remove_named(&[name], false, force)
     }

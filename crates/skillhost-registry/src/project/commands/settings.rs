@@ -29,6 +29,7 @@ impl Project {
     ///
     /// Agents read folders and know nothing of that list, so an installed skill also moves into or
     /// out of theirs, with its local edits.
+    #[doc(hidden)]
     pub fn set_enabled(&self, name: &str, enabled: bool) -> Result<Outcome> {
         let name = usable(name)?;
         self.write(Needs::NoLock, |mut session| {
@@ -38,6 +39,7 @@ impl Project {
     }
 
     /// Brings the agents' folders in line with the manifest and the user's config.
+    #[doc(hidden)]
     pub fn arrange(&self) -> Result<Outcome> {
         self.write(Needs::NoLock, |session| session.rearrange())
     }

@@ -8,7 +8,7 @@ use crate::project::error::Result;
 use crate::{COMMUNITY, Registry};
 
 /// The pack that a typed name stands for.
-pub(in crate::project) struct Hit {
+pub(in crate::project) struct SearchHit {
     /// The registry's name or URL, and its URL.
     pub registry: (String, String),
     pub pack: String,
@@ -75,7 +75,7 @@ impl Resolver<'_> {
     }
 
     /// Finds the pack of a name, or else the one pack with a skill of that name.
-    pub(in crate::project) fn find(&self, name: &str, registry: Option<&str>) -> Result<Hit> {
+    pub(in crate::project) fn find(&self, name: &str, registry: Option<&str>) -> Result<SearchHit> {
         let tiers = match registry {
             Some(written) => vec![vec![(written.to_owned(), self.registry_url(Some(written))?)]],
             None => {
@@ -99,7 +99,7 @@ impl Resolver<'_> {
                             .into_iter()
                             .collect(),
                     };
-                    hits.extend(packs.into_iter().map(|pack| Hit {
+                    hits.extend(packs.into_iter().map(|pack| SearchHit {
                         registry: registry.clone(),
                         pack,
                         is_skill,
@@ -144,7 +144,7 @@ impl Resolver<'_> {
     }
 }
 
-impl Hit {
+impl SearchHit {
     fn command(&self, name: &str) -> String {
         let skill = if self.is_skill { format!(" --skill {name}") } else { String::new() };
         let registry = &self.registry.0;

@@ -7,6 +7,7 @@ use semver::Version;
 use serde::Serialize;
 use skillhost_format::{Diagnostic, Digest, PluginTable, normalize_name};
 
+use crate::plugins::config::Config;
 use crate::plugins::{Approval, Plugin, PluginLocation, PluginSkill};
 
 /// The plugins that a workspace can use.
@@ -42,12 +43,12 @@ pub struct PluginInfo {
     pub path: Option<PathBuf>,
     /// The hash of that file.
     pub sha256: Option<Digest>,
-    /// Its `[plugins.ID.config]`, which an approval covers too.
-    pub config: toml::Table,
+    /// Its `[plugins.ID.config]`, as the values of each dotted key. An approval covers it too.
+    pub config: BTreeMap<String, Vec<String>>,
     /// The skills that it declares, by name.
     pub skills: Vec<PluginSkillInfo>,
     /// How its skills differ from those that were approved, if it has changed since.
-    pub changes: Option<SkillChanges>,
+    pub changes: Option<PluginSkillChanges>,
     /// Why this host will not load it. Only a file inspected by its path has any.
     pub problems: Vec<String>,
 }
@@ -92,7 +93,7 @@ pub struct PluginSkillInfo {
 /// How two builds of a plugin differ. A computed skill counts as changed whenever the code has.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct SkillChanges {
+pub struct PluginSkillChanges {
     /// Skills that only the newer build has.
     pub added: Vec<String>,
     /// Skills whose files differ.
@@ -110,7 +111,7 @@ pub struct PluginOutcome {
     /// The version that an install replaced.
     pub replaced: Option<Version>,
     /// How its skills differ from those that were installed, or approved, before.
-    pub changes: Option<SkillChanges>,
+    pub changes: Option<PluginSkillChanges>,
     /// What else the user should know, such as a skill that could not be linked for an agent.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -139,7 +140,7 @@ impl PluginInfo {
             location: plugin.location,
             path: plugin.path().map(Into::into),
             sha256,
-            config: table.map(|table| table.config.clone()).unwrap_or_default(),
+            config: table.map(|table| Config::new(&table.config).0).unwrap_or_default(),
             skills: plugin.skills().iter().map(describe).collect(),
             changes: None,
             problems: Vec::new(),
@@ -167,7 +168,7 @@ impl PluginOutcome {
     }
 }
 
-impl SkillChanges {
+impl PluginSkillChanges {
     pub(super) fn between(old: &BTreeMap<String, String>, new: &BTreeMap<String, String>) -> Self {
         let only_in = |one: &BTreeMap<String, String>, other: &BTreeMap<String, String>| {
             one.keys().filter(|name| !other.contains_key(*name)).cloned().collect()

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use skillhost_format::{Diagnostic, Digest, VersionRange};
 
-use super::info::{PluginOutcome, SkillChanges, revisions};
+use super::info::{PluginOutcome, PluginSkillChanges, revisions};
 use super::source::{Kind, PluginSource};
 use super::view::{View, file_name, files_of, is_linked};
-use super::{EnablePlugin, Plugins};
+use super::{PluginEnableOptions, Plugins};
 use crate::Error;
 use crate::plugins::{
     Approval, Plugin, PluginError, PluginLocation, quoted, user_folder, workspace_folder,
@@ -15,13 +15,13 @@ use crate::plugins::{
 
 /// The choices of [`Plugins::install`].
 #[derive(Debug, Clone, Default)]
-pub struct InstallPlugin {
+pub struct PluginInstallOptions {
     package: Option<String>,
     dev: bool,
     save: bool,
 }
 
-impl InstallPlugin {
+impl PluginInstallOptions {
     /// Which package to build, where a folder or repository holds several plugins.
     #[must_use]
     pub fn package(self, name: impl Into<String>) -> Self {
@@ -49,7 +49,7 @@ impl Plugins<'_> {
     pub fn install(
         &self,
         source: &PluginSource,
-        choice: &InstallPlugin,
+        choice: &PluginInstallOptions,
         progress: &mut dyn FnMut(&str),
     ) -> Result<PluginOutcome, Error> {
         if choice.dev && !matches!(source.kind, Kind::Folder(_) | Kind::Dylib(_)) {
@@ -110,13 +110,13 @@ impl Plugins<'_> {
                 &view.usable(&bytes, &target, location)?,
                 Some(sha256),
             );
-            self.enable(id, &EnablePlugin::default().as_shown(&shown))?
+            self.enable(id, &PluginEnableOptions::default().as_shown(&shown))?
         } else {
             self.installed(&bytes, &target, location)?
         };
         if let Some((old, old_bytes)) = old {
             outcome.replaced = Some(old.version().clone());
-            outcome.changes = Some(SkillChanges::between(
+            outcome.changes = Some(PluginSkillChanges::between(
                 &revisions(&old, Digest::of_bytes(&old_bytes)),
                 &revisions(&plugin, sha256),
             ));
@@ -171,7 +171,7 @@ fn check_wanted(
     plugin: &Plugin,
     source: &PluginSource,
     view: &View,
-    choice: &InstallPlugin,
+    choice: &PluginInstallOptions,
 ) -> Result<(), PluginError> {
     let (id, version) = (plugin.id(), plugin.version());
     if let Some(wanted) = source.id.as_ref().filter(|wanted| *wanted != id) {

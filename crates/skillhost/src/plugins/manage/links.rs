@@ -18,7 +18,7 @@ impl Workspace {
     /// of those folders and the cache. It does the same for the user's own agents.
     ///
     /// A skill that cannot be linked is a diagnostic.
-    pub fn link_plugin_skills(&self) -> Result<Vec<Diagnostic>, Error> {
+    pub(crate) fn link_plugin_skills(&self) -> Result<Vec<Diagnostic>, Error> {
         let Some(user) = self.user() else { return Ok(Vec::new()) };
         let exposes =
             |manifest: Manifest| manifest.plugins.values().any(|table| table.expose.is_some());

@@ -19,10 +19,12 @@ use std::path::Path;
 
 pub use check::PluginCheck;
 pub use forecast::SkillForecast;
-pub use info::{PluginInfo, PluginList, PluginOutcome, PluginSkillInfo, PluginState, SkillChanges};
-pub use install::InstallPlugin;
+pub use info::{
+    PluginInfo, PluginList, PluginOutcome, PluginSkillChanges, PluginSkillInfo, PluginState,
+};
+pub use install::PluginInstallOptions;
 pub use source::PluginSource;
-pub use switch::EnablePlugin;
+pub use switch::PluginEnableOptions;
 
 use self::view::View;
 use super::{PluginLocation, folders};
@@ -35,10 +37,10 @@ use crate::{Error, UserDirs, Workspace};
 ///
 /// ```no_run
 /// # fn example(workspace: &skillhost::Workspace) -> Result<(), skillhost::Error> {
-/// use skillhost::EnablePlugin;
+/// use skillhost::PluginEnableOptions;
 ///
 /// let shown = workspace.plugins().inspect("rust-practices")?;
-/// let choice = EnablePlugin::default().skill("rust-errors").as_shown(&shown);
+/// let choice = PluginEnableOptions::default().skill("rust-errors").as_shown(&shown);
 /// workspace.plugins().enable("rust-practices", &choice)?;
 /// # Ok(()) }
 /// ```
@@ -80,7 +82,7 @@ impl Plugins<'_> {
 
     /// Deletes all that plugins keep in the user's cache. What is needed is written again, though
     /// agents' links lead nowhere until the next [`Workspace::link_plugin_skills`].
-    pub fn clean_cache(&self) -> Result<(), Error> {
+    pub(crate) fn clean_cache(&self) -> Result<(), Error> {
         let user = self.user()?;
         let caches =
             [folders::skills_cache(user), folders::code_cache(user), folders::build_cache(user)];

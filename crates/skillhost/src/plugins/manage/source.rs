@@ -42,10 +42,11 @@ impl Plugins<'_> {
     pub fn source(
         &self,
         text: &str,
-        base: &Path,
-        version: Option<&str>,
+        base: impl AsRef<Path>,
+        version: Option<&VersionRange>,
         sha256: Option<&str>,
     ) -> Result<PluginSource, Error> {
+        let (base, version) = (base.as_ref(), version.map(VersionRange::as_str));
         let view = View::new(self)?;
         let Some((table, source)) =
             view.tables.get(text).and_then(|table| Some((table, table.source.as_ref()?)))

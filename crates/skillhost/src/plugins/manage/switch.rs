@@ -15,15 +15,15 @@ use crate::plugins::{Approval, Plugin, PluginError, PluginLocation, workspace_ke
 ///
 /// With none, the first enabling exposes every skill, and a later one leaves the list as it is.
 #[derive(Debug, Clone, Default)]
-pub struct EnablePlugin {
+pub struct PluginEnableOptions {
     skills: Vec<String>,
     all: bool,
     dry_run: bool,
     file: Option<PathBuf>,
-    shown: Option<(Option<Digest>, toml::Table)>,
+    shown: Option<PluginInfo>,
 }
 
-impl EnablePlugin {
+impl PluginEnableOptions {
     /// Exposes this skill, beside any that are exposed already.
     #[must_use]
     pub fn skill(mut self, name: impl Into<String>) -> Self {
@@ -52,21 +52,22 @@ impl EnablePlugin {
     /// Approves only the file and config that the user was shown, and fails if either has changed.
     #[must_use]
     pub fn as_shown(self, shown: &PluginInfo) -> Self {
-        Self { file: shown.path.clone(), shown: Some((shown.sha256, shown.config.clone())), ..self }
+        Self { file: shown.path.clone(), shown: Some(shown.clone()), ..self }
     }
 }
 
 impl Plugins<'_> {
     /// Approves the plugin's file and config as they are now, and exposes skills.
-    pub fn enable(&self, id: &str, choice: &EnablePlugin) -> Result<PluginOutcome, Error> {
+    pub fn enable(&self, id: &str, choice: &PluginEnableOptions) -> Result<PluginOutcome, Error> {
         let _turn = if choice.dry_run { None } else { Some(self.take_turn()?) };
         let view = View::new(self)?;
         let (plugin, sha256) = choose(&view, id, choice)?;
         let mut info = view.describe(&view.finder(), &plugin, sha256);
-        // Compared as text, since a float may be `nan`.
-        if choice.shown.as_ref().is_some_and(|(file, config)| {
-            *file != sha256 || config.to_string() != info.config.to_string()
-        }) {
+        if choice
+            .shown
+            .as_ref()
+            .is_some_and(|shown| shown.sha256 != sha256 || shown.config != info.config)
+        {
             return Err(changed_meanwhile(id).into());
         }
 
@@ -212,7 +213,7 @@ impl Plugins<'_> {
 fn choose(
     view: &View,
     id: &str,
-    choice: &EnablePlugin,
+    choice: &PluginEnableOptions,
 ) -> Result<(Plugin, Option<Digest>), PluginError> {
     let mut candidates = view.with_id(id)?;
     if candidates[0].location == PluginLocation::Linked {

@@ -8,7 +8,7 @@ use skillhost_format::{Digest, Limits, PluginTable, nearest};
 use skillhost_plugin::__private::linked;
 
 use super::Plugins;
-use super::info::{PluginInfo, SkillChanges, revisions};
+use super::info::{PluginInfo, PluginSkillChanges, revisions};
 use crate::plugins::finder::Finder;
 use crate::plugins::manifest::Manifest;
 use crate::plugins::{
@@ -114,7 +114,7 @@ impl<'a> View<'a> {
         let approved =
             finder.records(plugin.id()).last().filter(|_| plugin.approval() == Approval::Changed);
         let changes = approved.zip(sha256).map(|(record, sha256)| {
-            SkillChanges::between(&record.skills, &revisions(plugin, sha256))
+            PluginSkillChanges::between(&record.skills, &revisions(plugin, sha256))
         });
         PluginInfo { changes, ..PluginInfo::new(plugin, self.tables.get(plugin.id()), sha256) }
     }
