@@ -271,3 +271,44 @@ fn in_a_terminal_a_large_source_offers_a_picker() {
     assert!(terminal.wait_with_output().unwrap().status.success());
     assert_eq!(world.listed(), ["skill-2", "skill-4"]);
 }
+
+#[test]
+fn latest_moves_a_pinned_pack() {
+    let world = World::new();
+    world.sh("add commit-messages@1.0.0").ok();
+    world.sh("add starter@latest").ok().says("1.0.0 -> 1.1.0");
+    assert!(world.read("skillhost.toml").contains("^1.1.0"));
+    assert_eq!(world.listed(), ["commit-messages"]);
+}
+
+#[test]
+fn one_more_skill_by_its_page_keeps_the_locked_commit() {
+    let Acme { world, forge, tools, .. } = Acme::new();
+    as_github(&world, &forge);
+    world.sh("add acme/tools@review").ok();
+    let locked = tools.head();
+    tools.skill("skills/review", "Newer.").commit();
+    world.sh("add https://github.com/acme/tools/tree/main/skills/deploy").ok();
+    assert!(world.read("skillhost.lock").contains(&locked));
+    assert_eq!(world.listed(), ["deploy", "review"]);
+}
+
+#[test]
+fn a_rename_that_names_no_skill_is_pointed_out() {
+    let Acme { world, .. } = Acme::new();
+    world.write(
+        "skillhost.toml",
+        "[dependencies]\nstarter = { version = '1', rename = { comit = 'c' } }",
+    );
+    world.sh("sync").ok().says("`rename` names `comit`");
+}
+
+#[test]
+fn a_registry_is_forgotten_only_once_no_pack_comes_from_it() {
+    let acme = Acme::installed();
+    acme.world.refuses("registry remove acme", "skillhost remove tools");
+    acme.world.refuses("registry remove acne", "did you mean `acme`");
+    acme.world.sh("remove tools").ok();
+    acme.world.sh("registry remove acme").ok();
+    acme.world.sh("registry list").ok().never_says("acme");
+}

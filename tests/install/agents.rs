@@ -222,3 +222,12 @@ fn a_plugins_link_gives_way_to_an_installed_skill_and_comes_back() {
     world.sh("remove manual").ok();
     assert_eq!(is_ours(), [false; 2]);
 }
+
+#[test]
+fn other_text_in_place_of_a_link_is_drift() {
+    let acme = Acme::new();
+    acme.world.sh("add tools --agent claude-code").ok();
+    fs::remove_file(acme.world.path(LINK)).unwrap();
+    acme.world.skill(LINK, "Another.", "Other words.");
+    acme.world.sh("verify").fails().says("review is not the installed skill in .claude/skills");
+}

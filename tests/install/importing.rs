@@ -66,11 +66,12 @@ fn what_differs_from_upstream_is_reported_and_kept() {
         .says("`knots` is left as it is");
     assert!(world.read(TIDES).contains("Look up") && world.has(".claude/skills/knots/SKILL.md"));
     world.sh("diff notes").ok().says("+Keep a diary.");
+    // What was only behind upstream is no edit, and so is not carried along.
+    world.sh("diff").ok().never_says("Look up");
+    world.sh("sync").ok();
+    assert!(world.read(TIDES).contains("Newer.") && !world.has(".skillhost/backups"));
     world.sh("sync --force").ok();
-    assert!(
-        world.read(TIDES).contains("Newer.")
-            && Snapshot::of(world.path(".skillhost/backups")).holds("diary")
-    );
+    assert!(Snapshot::of(world.path(".skillhost/backups")).holds("diary"));
 }
 
 #[test]

@@ -199,3 +199,10 @@ fn a_yanked_version_is_restored_with_a_warning_and_update_leaves_it() {
     colleague.sh("update").ok().says("1.1.0 -> 1.0.0");
     colleague.refuses("add tools@1.1.0", "1.1.0 (yanked)");
 }
+
+#[test]
+fn list_warns_on_a_branch_that_has_no_lock() {
+    let acme = Acme::installed();
+    fs::remove_file(acme.world.path("skillhost.lock")).unwrap();
+    acme.world.sh("list").ok().says("skillhost sync");
+}

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use skillhost_tests::Snapshot;
-use skillhost_tests::remote::Repo;
+use skillhost_tests::remote::{Repo, Serving};
 
 use crate::{Acme, BODY, REVIEW, User};
 
@@ -214,4 +214,42 @@ fn an_update_that_only_marks_a_script_as_executable_arrives() {
         Snapshot::of(acme.world.path(".agents/skills/review")),
         Snapshot::of(acme.tools.path().join("skills/review"))
     );
+}
+
+#[test]
+fn a_site_is_updated_when_its_files_change_under_the_same_index() {
+    let Acme { world, forge, .. } = Acme::new();
+    let index = json!({"skills": [{"name": "tides", "description": "d", "files": ["SKILL.md"]}]});
+    forge.file(".well-known/skills/index.json", index.to_string());
+    forge.file(".well-known/skills/tides/SKILL.md", "Old.");
+    let server = forge.serve(Serving::default());
+    world.run(&["add", &server.origin()]).ok();
+    let colleague = world.colleague();
+    forge.file(".well-known/skills/tides/SKILL.md", "New.");
+    colleague.sh("sync").fails().says("skillhost update");
+    world.sh("outdated").ok().never_says("up to date");
+    for user in [world, colleague] {
+        user.sh("update").ok();
+        assert_eq!(user.read(".agents/skills/tides/SKILL.md"), "New.");
+    }
+}
+
+#[test]
+fn a_skill_that_upstream_dropped_can_be_taken_out_of_the_manifest() {
+    let acme = Acme::new();
+    acme.world.sh("add tools --skill review,deploy").ok();
+    acme.tools.remove("skills/deploy");
+    acme.release("1.1.0");
+    acme.world.sh("update").ok().says("no longer has");
+    acme.world.sh("remove deploy").ok();
+    assert!(!acme.world.read("skillhost.toml").contains("deploy"));
+}
+
+#[test]
+fn a_dry_run_that_is_blocked_offers_no_id() {
+    let acme = Acme::installed();
+    acme.world.edit(REVIEW, "First", "Mine");
+    acme.tools.skill("skills/review", &BODY.replace("First", "Theirs"));
+    acme.release("1.1.0");
+    acme.world.sh("update --dry-run").ok().says("would fail").never_says("--reviewed");
 }

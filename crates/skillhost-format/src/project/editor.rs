@@ -90,6 +90,11 @@ impl ManifestEditor {
         self.set(&["registries"], name, Some(url.into()));
     }
 
+    /// Forgets a registry, and says whether it was there.
+    pub fn remove_registry(&mut self, name: &str) -> bool {
+        self.remove("registries", name)
+    }
+
     /// Adds an agent to `install.agents`.
     pub fn add_agent(&mut self, agent: Agent) {
         self.set_member("install", "agents", agent.id(), true);

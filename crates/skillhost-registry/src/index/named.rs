@@ -45,6 +45,22 @@ impl Project {
         Ok(url)
     }
 
+    /// Takes a registry out of the manifest, unless a dependency names it.
+    pub fn remove_registry(&self, name: &str) -> Result<()> {
+        let manifest = self.manifest()?;
+        let mut dependencies = manifest.dependencies.iter();
+        if let Some((pack, _)) =
+            dependencies.find(|(_, pack)| pack.registry.as_deref() == Some(name))
+        {
+            let problem = format!("the pack `{pack}` comes from the registry `{name}`");
+            return Err(request(problem, format!("run `skillhost remove {pack}` first")));
+        } else if !manifest.registries.contains_key(name) {
+            let place = self.places().manifest().display().to_string();
+            return Err(ProjectError::unknown(place, "registry", name, manifest.registries.keys()));
+        }
+        self.edit_manifest(|manifest| _ = manifest.remove_registry(name))
+    }
+
     /// The URL of the one named registry that lists a pack.
     pub fn registry_of(&self, pack: &str) -> Result<String> {
         let mut found = Vec::new();

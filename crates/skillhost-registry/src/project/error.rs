@@ -54,7 +54,7 @@ pub enum ProjectError {
     #[non_exhaustive]
     Locked { reason: String },
     /// Two packs bring one name.
-    #[error("the packs `{first}` and `{second}` both have a skill named `{name}`")]
+    #[error("{} named `{name}`", both(first, second))]
     #[non_exhaustive]
     Clash { name: String, first: String, second: String },
     /// Something that skillhost did not install has the name.
@@ -101,7 +101,7 @@ impl ProjectError {
         matches!(self, Self::Taken { .. } | Self::Edited { .. } | Self::Conflict { .. })
     }
 
-    pub(super) fn unknown<S: AsRef<str>>(
+    pub(crate) fn unknown<S: AsRef<str>>(
         place: impl Into<String>,
         kind: &'static str,
         name: &str,
@@ -109,6 +109,13 @@ impl ProjectError {
     ) -> Self {
         let nearest = skillhost_format::nearest(name, names);
         Self::Unknown { place: place.into(), kind, name: name.into(), nearest }
+    }
+}
+
+fn both(first: &str, second: &str) -> String {
+    match first == second {
+        true => format!("the pack `{first}` would have two skills"),
+        false => format!("the packs `{first}` and `{second}` both have a skill"),
     }
 }
 
@@ -124,6 +131,16 @@ impl Hint for ProjectError {
             Self::Request { hint, .. } => return hint.clone(),
             Self::Io(_) | Self::BadSkill(_) => return None,
             Self::NoManifest { .. } => "run `skillhost init`, or `skillhost add SOURCE`".into(),
+            Self::Unknown { kind: "registry", nearest, .. } if nearest.is_empty() => {
+                "`skillhost registry list` shows them, and `skillhost registry add` names another"
+                    .into()
+            }
+            Self::Unknown { kind: "pack or installed skill", nearest, .. }
+                if nearest.is_empty() =>
+            {
+                "`skillhost list --all` shows what is here; a skill in your home needs `--global`"
+                    .into()
+            }
             Self::Unknown { nearest, .. } if nearest.is_empty() => {
                 "`skillhost list --all` shows what is here, `skillhost add SOURCE --list` what a \
                  source holds, and `skillhost search WORDS` what there is to install"

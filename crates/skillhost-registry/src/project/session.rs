@@ -159,7 +159,18 @@ impl Session<'_> {
     /// The lock for the manifest as it now is.
     pub(super) fn resolve(&mut self, unlock: Packset, typed: &[String]) -> Result<Lock> {
         let resolver = Resolver::new(self.project, &self.manifest, &self.lock);
-        resolver.unlock(unlock).typed(typed).resolve(&mut self.outcome.diagnostics)
+        let lock = resolver.unlock(unlock).typed(typed).resolve(&mut self.outcome.diagnostics)?;
+        for (name, dependency) in &self.manifest.dependencies {
+            let skills = || lock.packs.get(name).into_iter().flat_map(|pack| &pack.skills);
+            for old in dependency.rename.keys() {
+                if skills().all(|skill| skill.source_name() != old) {
+                    let message =
+                        format!("`rename` names `{old}`, which is not taken from `{name}`");
+                    self.outcome.warn("unused-rename", message);
+                }
+            }
+        }
+        Ok(lock)
     }
 
     /// Writes whatever differs from what was found. `lock` is given once the skills match it.

@@ -26,7 +26,8 @@ impl Installed {
             diagnostics.push(Diagnostic::warning("receipts", cause).in_file(places.receipts()));
             Receipts::default()
         });
-        if matches!(read_optional(&places.lock()), Ok(Some(lock)) if !lock.is_empty() && !receipts.agree_with(&lock))
+        if read_optional(&places.lock())
+            .is_ok_and(|lock| !receipts.agree_with(&lock.unwrap_or_default()))
         {
             let flag = if places.is_global() { " --global" } else { "" };
             let message =

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<String>,
     /// Take only this skill (repeatable); `*` takes all
-    #[arg(long = "skill", short, value_name = "NAME")]
+    #[arg(long = "skill", short, value_name = "NAME", value_delimiter = ',')]
     skills: Vec<String>,
     /// A version or a range, over a registry's versions or a repository's tags
     #[arg(long, value_name = "REQ", group = "reference")]
@@ -82,6 +82,11 @@ impl Args {
                 "Unchanged",
                 "that is installed already; `skillhost update` looks for newer versions",
             );
+        } else if report::is_idle(&outcome) {
+            ui.status(
+                "Updated",
+                "skillhost.toml; the locked version stays until `skillhost update`",
+            );
         } else if !self.scope.global && !ui.quiet {
             suggest_agents(context)?;
         }
@@ -112,6 +117,8 @@ fn list(ui: &Ui, offer: &Offer) -> Result {
         for skill in &offer.skills {
             let state = if skill.locked {
                 "installed"
+            } else if skill.requested {
+                "named"
             } else if skill.internal {
                 "internal"
             } else {

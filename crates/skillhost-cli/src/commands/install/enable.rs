@@ -29,7 +29,10 @@ impl Args {
         } else {
             let verb = if enabled { "Enabled" } else { "Disabled" };
             if !ui.quiet && still_hidden.is_none() {
-                ui.line([green(format!("{verb:>12} ")), plain(&self.name)])?;
+                ui.line([
+                    green(format!("{verb:>12} ")),
+                    plain(skills.first().map_or(&*self.name, |skill| skill.name())),
+                ])?;
             }
             outcome.skills.retain(|change| !skills.iter().any(|skill| skill.name() == change.name));
             report::changes(ui, &outcome, false)?;

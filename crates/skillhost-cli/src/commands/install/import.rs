@@ -21,7 +21,7 @@ impl Args {
         let (ui, outcome) = (&context.ui, context.project(self.scope.global)?.import(&options)?);
         report::outcome(ui, &outcome)?;
         if !outcome.diffs.is_empty() && !self.force {
-            ui.hint("what differs is kept as local edits: `skillhost diff` shows it, and `skillhost sync --force` takes upstream's");
+            ui.hint("what differs is kept: `skillhost diff` shows what counts as your edits, and `skillhost sync --force` takes upstream's");
         } else if report::is_idle(&outcome) {
             ui.status("Unchanged", "there is nothing more to import");
         }

@@ -21,7 +21,9 @@ use crate::failure::Result;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Init(init::Args),
+    #[command(alias = "install")]
     Add(Box<add::Args>),
+    #[command(aliases = ["rm", "uninstall"])]
     Remove(remove::Args),
     Sync(sync::Args),
     Update(update::Args),

@@ -1,9 +1,12 @@
 //! Asks which skills of a large source to take.
 
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use console::{Term, truncate_str};
 use dialoguer::MultiSelect;
+use signal_hook::consts::SIGINT;
 use skillhost::AddRequest;
 use skillhost::format::printable;
 use skillhost::registry::{Offer, Source};
@@ -39,12 +42,21 @@ pub(super) fn narrow(request: &mut AddRequest, offer: &Offer) -> Result {
         );
         truncate_str(&line, columns, "…").into_owned()
     });
+    // Ctrl-C must not end the process while the cursor is hidden.
+    let is_over = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&is_over))
+        .map_err(skillhost::Error::from)?;
     let chosen = MultiSelect::new()
         .with_prompt(format!("Skills of {} (space picks, a picks all, enter installs)", offer.pack))
         .items(items)
         .report(false)
-        .interact_opt()
-        .map_err(|error| Failure::new(error.to_string()))?;
+        .interact_opt();
+    Term::stderr().show_cursor()?;
+    is_over.store(true, Ordering::SeqCst);
+    let chosen = chosen.map_err(|dialoguer::Error::IO(error)| match error.kind() {
+        io::ErrorKind::Interrupted => Failure::exit(130),
+        _ => Failure::new(error.to_string()),
+    })?;
     let Some(chosen) = chosen.filter(|chosen| !chosen.is_empty()) else {
         return Err(Failure::new("no skill was picked").hint("`--yes` takes them all"));
     };

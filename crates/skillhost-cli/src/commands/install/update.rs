@@ -1,5 +1,6 @@
 use skillhost::UpdateOptions;
 use skillhost::format::Digest;
+use skillhost::registry::Action;
 
 use super::{Scope, report};
 use crate::context::Context;
@@ -40,6 +41,8 @@ impl Args {
         })?;
         if report::is_idle(&outcome) {
             ui.status("Unchanged", "nothing newer is in range; `skillhost outdated` looks beyond");
+        } else if outcome.skills.iter().any(|skill| skill.action == Action::Blocked) {
+            ui.hint("the update would fail: clear what blocks it, or move that to a backup with `--force`");
         } else if let Some(plan) = outcome.plan.filter(|_| self.dry_run) {
             let words = self
                 .names

@@ -11,7 +11,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME_OR_URL")]
     registry: String,
     /// Make every check and print the line, but push nothing
-    #[arg(long)]
+    #[arg(long, short = 'n')]
     dry_run: bool,
     /// Push to this branch of the registry, for a pull request
     #[arg(long, value_name = "NAME")]

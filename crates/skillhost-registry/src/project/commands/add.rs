@@ -42,7 +42,7 @@ impl Session<'_> {
         for request in requests {
             let mut target = self.project.target(request, &self.manifest, &self.lock)?;
             self.select(&mut target, request)?;
-            let Target { pack, mut dependency, registry, skills, typed, .. } = target;
+            let Target { pack, mut dependency, registry, skills, is_latest, typed, .. } = target;
             if dependency.is_from_registry() && dependency.version.is_none() {
                 dependency.version = Some(VersionRange::any());
                 unranged.insert(pack.clone());
@@ -53,7 +53,8 @@ impl Session<'_> {
                 request.agents.iter().for_each(|agent| editor.add_agent(*agent));
             })?;
             // A folder or an archive has no versions, so to add it again is to ask for it as it is.
-            reread.extend((typed.is_some() && skills.is_empty()).then(|| pack.clone()));
+            reread
+                .extend((is_latest || typed.is_some() && skills.is_empty()).then(|| pack.clone()));
             local.extend(typed);
             packs.push(pack);
         }
@@ -112,8 +113,8 @@ fn check_renames(request: &AddRequest, pack: &LockedPack) -> Result<()> {
     let is_unknown = |old: &&String| !usable(old).is_ok_and(|old| names().any(|name| name == old));
     request.rename.keys().find(is_unknown).map_or(Ok(()), |old| {
         Err(ProjectError::unknown(
-            format!("what is taken of `{}`", pack.name),
-            "skill",
+            format!("the pack `{}`", pack.name),
+            "chosen skill",
             old,
             names(),
         ))

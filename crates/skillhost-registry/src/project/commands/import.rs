@@ -24,7 +24,8 @@ impl Project {
     /// Takes over what the `skills` CLI installed: its lock becomes a manifest and a real lock.
     ///
     /// That lock names no commits, so each source is pinned as it is now. A folder that differs is
-    /// kept as a skill with local edits; [`Outcome::diffs`] has the differences.
+    /// kept: as an older version if that lock proves it unedited, and else as a skill with local
+    /// edits. [`Outcome::diffs`] has the differences.
     pub fn import(&self, options: &ImportOptions) -> Result<Outcome> {
         self.write(Needs::Lock, |mut session| {
             let foreign = session.project.foreign_lock()?;
@@ -45,7 +46,7 @@ impl Project {
             }
             let mut requests: Vec<_> = requests.into_values().collect();
             let lock = session.lock_what_remains(&mut requests)?;
-            session.compare(&lock, &skills, &how)?;
+            session.compare(&lock, &skills, &mut how)?;
             session.install(lock, &how)
         })
     }
@@ -127,7 +128,7 @@ impl Session<'_> {
         &mut self,
         lock: &Lock,
         foreign: &BTreeMap<String, &ForeignSkill>,
-        how: &Install,
+        how: &mut Install,
     ) -> Result<()> {
         let limits = &self.project.fetcher.limits;
         for (pack, skill) in lock.skills() {
@@ -146,7 +147,10 @@ impl Session<'_> {
                 continue;
             }
             let cause = match foreign.get(name).is_some_and(|skill| skill.is_unedited(&ours)) {
-                true => "upstream has changed since it was installed",
+                true => {
+                    how.behind.insert(name.clone());
+                    "upstream has changed since it was installed, and `skillhost sync` takes that"
+                }
                 false => "it was edited here, or upstream has changed",
             };
             self.outcome.warn("differs", format!("`{name}` differs from upstream: {cause}"));

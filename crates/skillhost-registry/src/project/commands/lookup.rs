@@ -32,7 +32,7 @@ impl Project {
         Ok(resolver.live_url(&resolver.registry_url(Some(name))?).to_owned())
     }
 
-    fn manifest(&self) -> Result<Manifest> {
+    pub(crate) fn manifest(&self) -> Result<Manifest> {
         self.parse_manifest(&read_filled(&self.places.manifest())?.unwrap_or_default())
     }
 }

@@ -1,4 +1,4 @@
-use skillhost_format::{Lock, LockedSkill};
+use skillhost_format::{Lock, LockedPack, LockedSkill};
 
 use super::usable;
 use crate::project::error::Result;
@@ -69,27 +69,46 @@ impl Session<'_> {
     /// Narrows a pack's `only`, and with its last skill, removes the pack.
     fn drop_skill(&mut self, name: &str) -> Result<()> {
         let locked = self.lock.skills().find(|(_, skill)| skill.name == name);
+        if let Some(pack) = self.still_asking_for(name).filter(|_| locked.is_none()) {
+            return self.narrow(&pack, name);
+        }
         let Some((pack, skill)) =
             locked.filter(|(pack, _)| self.manifest.dependencies.contains_key(&pack.name))
         else {
             return self.explain_absence(name, locked.map_or(name, |(pack, _)| &pack.name));
         };
-        let mut dependency = self.manifest.dependencies[&pack.name].clone();
-        let all = || pack.skills.iter().map(LockedSkill::source_name).map(String::from).collect();
+        let (pack, upstream_name) = (pack.name.clone(), skill.source_name().to_owned());
+        self.narrow(&pack, &upstream_name)
+    }
+
+    /// The pack whose `only` names a skill that upstream has dropped.
+    fn still_asking_for(&self, name: &str) -> Option<String> {
+        let asks = |pack: &&LockedPack| {
+            self.manifest.dependencies.contains_key(&pack.name)
+                && pack.only.iter().flatten().any(|asked| asked == name)
+                && pack.skills.iter().all(|skill| skill.source_name() != name)
+        };
+        self.lock.packs.values().find(asks).map(|pack| pack.name.clone())
+    }
+
+    fn narrow(&mut self, pack: &str, upstream_name: &str) -> Result<()> {
+        let mut dependency = self.manifest.dependencies[pack].clone();
+        let locked = self.lock.packs[pack].skills.iter();
+        let all = || locked.map(LockedSkill::source_name).map(String::from).collect();
         let only = dependency.only.get_or_insert_with(all);
-        only.retain(|other| other != skill.source_name());
-        let (is_last, pack) = (only.is_empty(), pack.name.clone());
-        dependency.rename.remove(skill.source_name());
+        only.retain(|other| other != upstream_name);
+        let is_last = only.is_empty();
+        dependency.rename.remove(upstream_name);
         self.edit(|editor| match is_last {
-            true => _ = editor.remove_dependency(&pack),
-            false => editor.set_dependency(&pack, &dependency),
+            true => _ = editor.remove_dependency(pack),
+            false => editor.set_dependency(pack, &dependency),
         })
     }
 
     /// It is no error if the manifest has dropped the name already, as after an interrupted `remove`.
     fn explain_absence(&self, name: &str, pack: &str) -> Result<()> {
         if self.lock.packs.values().any(|other| other.requires.contains_key(pack)) {
-            let problem = format!("`{name}` is installed because {}", requirers(&self.lock, pack));
+            let problem = format!("`{name}` cannot go: {}", requirers(&self.lock, pack));
             return Err(ProjectError::request(
                 problem,
                 "remove that pack, or hide a skill with `skillhost disable NAME`",
@@ -135,5 +154,5 @@ impl Session<'_> {
 fn requirers(lock: &Lock, name: &str) -> String {
     let packs = lock.packs.values().filter(|pack| pack.requires.contains_key(name));
     let names: Vec<_> = packs.map(|pack| pack.name.as_str()).collect();
-    format!("`{name}` is required by `{}`", names.join("` and `"))
+    format!("the pack `{name}` is required by `{}`", names.join("` and `"))
 }

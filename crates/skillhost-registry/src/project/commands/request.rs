@@ -63,6 +63,8 @@ pub(super) struct Target {
     pub(super) registry: Option<(String, String)>,
     /// Whether a version or a ref was given.
     pub(super) has_reference: bool,
+    /// Whether that was `@latest`, which moves a pack that is locked already.
+    pub(super) is_latest: bool,
     /// The folder or archive that the user typed. One that only the manifest names is not that.
     pub(super) typed: Option<String>,
 }
@@ -127,10 +129,22 @@ impl Project {
                 pack
             }
         };
-        let has_reference = refer(&mut wanted, typed, request)?;
+        // A skill's page names a branch only by the way, and one more skill keeps the locked version.
+        if matches!(source, Source::Git { skill: Some(_), .. })
+            && !request.source.contains('#')
+            && manifest.dependencies.contains_key(&pack)
+        {
+            typed = Reference::Default;
+        }
+        let is_latest =
+            matches!(source, Source::Name { .. }) && request.source.trim().ends_with("@latest");
+        if is_latest {
+            wanted.version = None;
+        }
+        let has_reference = refer(&mut wanted, typed, request)? || is_latest;
         // As the manifest spells it, if it has the same source already.
         let typed = location.and(wanted.dir.clone().or(wanted.url.clone()));
-        Ok(Target { pack, dependency: wanted, skills, registry, has_reference, typed })
+        Ok(Target { pack, dependency: wanted, skills, registry, has_reference, is_latest, typed })
     }
 
     /// Starts from the manifest's entry for the pack, if it has one, which must be of the same source.
@@ -243,7 +257,13 @@ fn refer(dependency: &mut Dependency, typed: Reference, request: &AddRequest) ->
     };
     if let Some(misfit) = misfit {
         let problem = format!("`{}` cannot take {misfit}", redact(&request.source));
-        return Err(ProjectError::request(problem, "see `skillhost add --help`"));
+        let hint = match dependency.dir {
+            Some(_) => {
+                "a folder is read as it is now; write `file://…` to take it as a git repository"
+            }
+            None => "see `skillhost add --help`",
+        };
+        return Err(ProjectError::request(problem, hint));
     }
     let Some(reference) = reference else { return Ok(false) };
     (dependency.version, dependency.tag, dependency.branch, dependency.rev) =

@@ -7,7 +7,7 @@ use skillhost_format::{Digest, LockedPack, LockedSkill};
 use crate::project::Project;
 use crate::project::disk::{digest_of, examine};
 use crate::project::error::Result;
-use crate::project::install::{Install, Slot, upstream_files};
+use crate::project::install::{Install, Plan, Slot, upstream_files};
 use crate::project::session::{Needs, Session};
 
 /// What [`Project::verify`] found.
@@ -32,7 +32,7 @@ pub struct Drift {
     pub message: String,
 }
 
-/// The kinds of [`Drift`]. `sync` mends all but local edits.
+/// The kinds of [`Drift`]. `sync` mends all but what the user has edited or put in the way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -45,7 +45,7 @@ pub enum DriftKind {
     Stale,
     /// It is installed and no longer locked.
     Extra,
-    /// An agent's folder lacks it, or holds it though it is disabled.
+    /// An agent's folder lacks it, holds something else in its place, or holds it though it is disabled.
     Misplaced,
     /// The lock does not answer the manifest.
     Lock,
@@ -81,13 +81,14 @@ impl Project {
         });
         found.extend(skills.collect::<Result<Vec<_>>>()?);
 
-        let transaction = session.plan_arrangement(&slots)?.transaction;
+        let Plan { transaction, obstacles, .. } = session.plan_arrangement(&slots)?;
         let links = transaction.links.iter().map(|link| (&link.path, "is missing from"));
         let moves = transaction.moves.iter().map(|(from, _)| from);
         let strays = moves.chain(&transaction.unlinks).map(|path| (path, "does not belong in"));
+        let foreign = obstacles.iter().map(|path| (path, "is not the installed skill in"));
         let known: std::collections::HashSet<_> =
             found.iter().map(|drift| drift.name.clone()).collect();
-        for (path, problem) in links.chain(strays) {
+        for (path, problem) in links.chain(strays).chain(foreign) {
             let (name, folder) = (
                 path.file_name().unwrap_or_default().to_string_lossy(),
                 path.parent().unwrap_or(path),

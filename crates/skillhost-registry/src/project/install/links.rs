@@ -71,6 +71,7 @@ impl Session<'_> {
                         path.display()
                     );
                     plan.outcome.warn("not-linked", message);
+                    plan.obstacles.push(path);
                     continue;
                 }
                 (Standing::Stale, true) => plan.transaction.unlinks.push(path.clone()),

@@ -18,7 +18,7 @@ pub(super) use self::content::{named, upstream_files};
 use self::decide::Verdict;
 pub(super) use self::ignore::ignore_private;
 pub(super) use self::survey::Slot;
-use super::disk::{Step, Transaction, real_path};
+use super::disk::{Found, Step, Transaction, real_path};
 use super::error::Result;
 use super::resolve::{Packset, Resolver};
 use super::session::Session;
@@ -34,6 +34,8 @@ pub(super) struct Install {
     pub(super) dry_run: bool,
     /// Folders that another tool installed, by skill. They are taken over as they are.
     pub(super) imported: BTreeMap<String, PathBuf>,
+    /// Those of them that are unedited and behind upstream, which the next `sync` may replace.
+    pub(super) behind: HashSet<String>,
     /// That tool's links which would be left dangling.
     pub(super) stale_links: Vec<PathBuf>,
 }
@@ -42,6 +44,8 @@ pub(super) struct Install {
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) transaction: Transaction,
+    /// Things of the user's that stand where an agent's link belongs.
+    pub(super) obstacles: Vec<PathBuf>,
     /// What will be installed.
     receipts: Receipts,
     /// The skills that were not locked before.
@@ -112,6 +116,11 @@ impl Session<'_> {
                 let pristine = pristine.or(kept.map(|old| old.pristine)).unwrap_or(skill.digest);
                 let mut receipt = Receipt::new(packs[&pack.name].clone(), skill.clone(), pristine);
                 receipt.copy = slot.receipt.and_then(|old| old.copy);
+                let found = slot.found.as_ref().and_then(Found::digest);
+                if let Some(older) = found.filter(|_| !how.force && how.behind.contains(slot.name))
+                {
+                    (receipt.skill.digest, receipt.pristine) = (older, older);
+                }
                 receipts.push((slot.name.to_owned(), receipt));
             }
             plan.follow(slot, parked, verdict);

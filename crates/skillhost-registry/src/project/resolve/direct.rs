@@ -19,11 +19,11 @@ impl Resolver<'_> {
             Some(pack) => pack.clone(),
             None => self.pin(name, dependency)?,
         };
-        // A folder's pin says nothing of its content.
+        // Only a commit fixes the content: a site's files can change under the same index.
         let is_unchanged = |old: &&LockedPack| {
             old.pin == pack.pin
                 && old.path == pack.path
-                && (kept.is_some() || !matches!(old.pin, Pin::Dir { .. }))
+                && (kept.is_some() || matches!(old.pin, Pin::Git { .. }))
         };
         let offered = match self.old.packs.get(name).filter(is_unchanged) {
             Some(old) if is_covered(dependency, old) => old.skills.clone(),

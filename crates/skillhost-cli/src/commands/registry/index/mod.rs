@@ -4,6 +4,7 @@ mod add;
 mod check;
 mod init;
 mod list;
+mod remove;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -12,6 +13,7 @@ use crate::failure::Result;
 pub(crate) enum Command {
     Init(init::Args),
     Add(add::Args),
+    Remove(remove::Args),
     List(list::Args),
     Check(check::Args),
 }
@@ -21,6 +23,7 @@ impl Command {
         match self {
             Self::Init(args) => args.run(context),
             Self::Add(args) => args.run(context),
+            Self::Remove(args) => args.run(context),
             Self::List(args) => args.run(context),
             Self::Check(args) => args.run(context),
         }
