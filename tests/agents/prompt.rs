@@ -21,14 +21,17 @@ fn harbour() -> World {
 #[test]
 fn it_lists_visible_skills_without_their_bodies() {
     let run = harbour().run(&["prompt"]).ok().says("- tides: Looks up tide tables.");
-    let run = run.says("`skillhost show NAME`").never_says("almanac").never_says("scuttle");
+    let run =
+        run.says("`skillhost show --for-model NAME`").never_says("almanac").never_says("scuttle");
     assert_eq!(run.stderr, "");
 }
 
 #[test]
 fn a_profile_gives_its_always_on_skills_whole_and_is_named_in_the_command() {
     let run = harbour().run(&["prompt", "--profile", "desk"]).ok().says("Be warm.");
-    run.says("`skillhost --profile desk show NAME`").never_says("mooring").never_says("- tone");
+    run.says("`skillhost --profile desk show --for-model NAME`")
+        .never_says("mooring")
+        .never_says("- tone");
 }
 
 #[test]
@@ -71,7 +74,7 @@ fn over_budget_it_says_how_many_were_left_out_and_how_to_find_them() {
         assert!((budget * 9 / 10..=budget).contains(&run.stdout.chars().count()), "{run}");
         let left_out = 200 - run.stdout.matches("\n- s").count();
         assert_has(&run.stdout, &format!("{left_out} more skills are not listed"));
-        assert_has(&run.stdout, "`skillhost find QUERY`");
+        assert_has(&run.stdout, "`skillhost find --for-model QUERY`");
         assert_has(&run.stderr, &format!("{left_out} skills left out"));
     }
 }
@@ -97,4 +100,33 @@ fn json_has_the_prompt_the_tools_and_the_costs() {
         json!({"name": "mooring", "placement": "listed", "characters": 26})
     );
     world.run(&["prompt", "--all-always"]).ok().says("almanac").says("ahead").never_says("Sink");
+}
+
+#[test]
+fn the_commands_that_it_names_know_only_visible_skills() {
+    let world = harbour();
+    let run = |line: &str| world.run(&line.split(' ').collect::<Vec<_>>());
+    run("show --for-model tides").ok().says("almanac");
+    let unknown = run("show --for-model nothing").fails().stderr;
+    for name in ["scuttle", "mooring"] {
+        let refusal = run(&format!("--profile desk show --for-model {name}")).fails().stderr;
+        assert_eq!(refusal, unknown.replace("nothing", name));
+    }
+    run("find sink").ok().says("scuttle");
+    run("find --for-model sink --json").ok().never_says("scuttle");
+}
+
+#[test]
+fn those_commands_work_from_any_folder() {
+    let world = harbour();
+    let run = world.run(&["-C", ".", "--root", ".agents", "prompt"]).ok();
+    let work = world.work.display();
+    run.says(&format!("`skillhost -C {work} --root {work}/.agents show"));
+}
+
+#[test]
+fn the_doctor_says_when_no_prompt_can_be_built() {
+    let world = harbour();
+    world.run(&["disable", "tone"]).ok();
+    world.run(&["doctor", "--profile", "desk"]).ok().says("`tone` must always be in the prompt");
 }

@@ -63,3 +63,28 @@ fn in_a_packs_repository_every_skill_folder_is_checked() {
     world.write("skills/a/SKILL.md", "---\nname: a\n");
     world.run(&["check"]).fails().says("skills/a/SKILL.md:1:").says("never closed");
 }
+
+#[test]
+fn no_advice_opens_the_gate() {
+    let world = World::new();
+    let skill = |yaml: &str| format!("---\nname: refunds\ndescription: d\n{yaml}\n---\nBody.\n");
+    world.write("refunds/SKILL.md", skill("disable-model-invocation: true"));
+    world.run(&["check", "refunds", "--strict"]).fails().never_says("put it under");
+    let moved = skill("metadata:\n  disable-model-invocation: \"true\"");
+    assert_eq!(codes(&moved, &[]).0, ["misspelt-key"]);
+}
+
+#[test]
+fn a_mended_description_is_not_said_to_be_cut() {
+    let text = "---\nname: refunds\ndescription: Use when: it breaks # really\n---\nBody.\n";
+    assert_eq!(codes(text, &[]).0, ["yaml-mended"]);
+}
+
+#[test]
+fn a_root_is_checked_and_a_skill_that_cannot_load_is_explained() {
+    let world = World::new();
+    world.write("extra/latin/SKILL.md", b"---\nname: caf\xE9\n---\n");
+    world.run(&["check", "--root", "extra"]).fails().says("latin/SKILL.md");
+    world.run(&["show", "latin", "--root", "extra"]).fails().says("latin/SKILL.md");
+    world.run(&["why", "other", "--root", "extra"]).fails().never_says("latin/SKILL.md");
+}

@@ -214,3 +214,26 @@ fn parallel_commands_lose_no_approval_and_no_skill() {
     });
     assert_eq!(lab.json("list")["skills"].as_array().unwrap().len(), 8);
 }
+
+#[test]
+fn a_skill_cannot_be_taken_off_a_list_that_is_not_there() {
+    let lab = Lab::new();
+    lab.place(&pair());
+    assert_has(&lab.fails("plugin disable pair --skill alpha"), &["it is not enabled"]);
+}
+
+#[test]
+fn a_global_approval_says_when_it_does_not_cover_this_workspace() {
+    let lab = Lab::new();
+    lab.ok(&format!("plugin install {} --global", lab.place(&pair()).display()));
+    lab.write("skillhost.toml", "[plugins.pair.config]\ndepth = 2\n");
+    assert_eq!(lab.json("plugin enable pair --global")["diagnostics"][0]["code"], "plugin-config");
+}
+
+#[test]
+fn a_list_that_has_outlived_its_file_can_be_removed() {
+    let lab = Lab::new();
+    lab.write_user_config("[plugins.pair]\nexpose = [\"alpha\"]\n");
+    lab.ok("plugin remove pair --global");
+    assert_eq!(lab.json("list")["diagnostics"], json!([]));
+}

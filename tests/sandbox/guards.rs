@@ -204,3 +204,24 @@ fn empty_files_and_folders_of_the_users_own_stay() {
     fs::create_dir(world.path(".claude")).unwrap();
     refuses(&world, &[], &["mkdir .claude/skills"]);
 }
+
+#[test]
+fn the_settings_of_any_agent_that_is_here_cannot_be_changed() {
+    let Some(world) = world() else { return };
+    for file in [".cursor/mcp.json", ".codex/config.toml", ".gemini/settings.json", ".mcp.json"] {
+        world.write(file, "{}");
+        refuses(&world, &[], &[&format!("echo x >{file}")]);
+    }
+}
+
+#[test]
+fn a_placeholder_is_not_taken_for_an_agent_and_goes_when_the_terminal_closes() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let Some(world) = world() else { return };
+    let before = snapshot(&world.work);
+    let mut running = waiting(&world, "true");
+    assert!(world.path(".claude").exists() && world.workspace().agents_in_use().is_empty());
+    kill_process(Pid::from_child(&running), Signal::HUP).unwrap();
+    running.wait().unwrap();
+    assert_eq!(snapshot(&world.work), before);
+}

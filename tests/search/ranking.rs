@@ -144,3 +144,13 @@ fn a_host_s_ranker_sees_only_visible_skills_and_is_inherited() {
     assert_eq!(error("fail"), "the search failed: the model is down");
     assert_eq!(error("miscount"), "the search failed: the ranker gave 1 scores for 3 skills");
 }
+
+#[test]
+fn languages_that_differ_by_a_sign_are_told_apart() {
+    let languages =
+        [("one", "Writes C.", ""), ("two", "Writes C++.", ""), ("three", "Writes C#.", "")];
+    let catalog = skills(&languages).build().unwrap();
+    assert_eq!(found(&catalog, "c++"), ["two"]);
+    assert_eq!(found(&catalog, "C#"), ["three"]);
+    assert_eq!(found(&catalog, "C"), ["one"]);
+}

@@ -95,7 +95,7 @@ impl Workspace {
         let has_folder = |places: &Places, agent: Agent| {
             places
                 .agent(agent, variable)
-                .is_some_and(|skills| skills.parent().is_some_and(Path::is_dir))
+                .is_some_and(|skills| skills.parent().is_some_and(is_real_folder))
         };
         let is_in_use = |agent: Agent| {
             // Any project may have a `skills` or a `data` folder.
@@ -161,6 +161,16 @@ impl Workspace {
     fn after_write(&self) -> Vec<Diagnostic> {
         Vec::new()
     }
+}
+
+/// A sandbox puts placeholders where it guards a folder that does not exist.
+fn is_real_folder(path: &Path) -> bool {
+    let Ok(found) = path.metadata() else { return false };
+    #[cfg(feature = "sandbox")]
+    if crate::sandbox::view::placeholders::is_placeholder(path, &found) {
+        return false;
+    }
+    found.is_dir()
 }
 
 impl CatalogBuilder {

@@ -93,6 +93,12 @@ fn required_fields(parts: &mut Parts, naming: Naming) {
 
 /// A misspelt gating key leaves the gate open without a sound.
 fn misspelt_gates(parts: &mut Parts) {
+    for gate in GATING_KEYS {
+        if parts.fields.all("metadata").any(|metadata| metadata.get(gate).is_some()) {
+            let message = format!("`{gate}` has no effect under `metadata`; put it at the top");
+            parts.warn("metadata", "misspelt-key", message);
+        }
+    }
     for key in keys(parts) {
         let is_right = GATING_KEYS.iter().any(|gate| same_key(gate, &key));
         if let [meant, ..] = &nearest(&key, GATING_KEYS)[..]
@@ -114,6 +120,9 @@ fn letter_of_the_specification(parts: &mut Parts, bytes: &[u8]) {
         let value = parts.fields.get(&key).unwrap_or(&Node::Null);
         let is_text = |node: &Node| node.as_text().is_some_and(|text| !text.trim().is_empty());
         let (code, rule) = match key.as_str() {
+            key if key != "metadata" && GATING_KEYS.iter().any(|gate| same_key(gate, key)) => {
+                ("unknown-key", "is not in the specification, and has no effect anywhere else")
+            }
             key if !SPECIFIED_KEYS.contains(&key) => {
                 ("unknown-key", "is not in the specification; put it under `metadata`")
             }

@@ -25,7 +25,7 @@ mod processes;
 mod status;
 mod supervise;
 mod tools;
-mod view;
+pub(crate) mod view;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

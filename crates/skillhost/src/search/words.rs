@@ -38,7 +38,7 @@ impl<'a> Iterator for Words<'a> {
                     self.pair = unspaced_length(&text[first..]).map(|next| &text[..first + next]);
                     first
                 }
-                None => text.find(|character| !is_in_word(character)).unwrap_or(text.len()),
+                None => spaced_length(text),
             };
             self.rest = &text[length..];
             if length <= LONGEST_WORD_BYTES {
@@ -46,6 +46,13 @@ impl<'a> Iterator for Words<'a> {
             }
         }
     }
+}
+
+/// The bytes of the first word. A lone letter keeps a `++` or `#`, which tell languages apart.
+fn spaced_length(text: &str) -> usize {
+    let length = text.find(|character| !is_in_word(character)).unwrap_or(text.len());
+    let sign = ["++", "#"].into_iter().find(|sign| length == 1 && text[1..].starts_with(sign));
+    length + sign.map_or(0, str::len)
 }
 
 /// The bytes of the first character and its marks, if it is of a script without spaces.

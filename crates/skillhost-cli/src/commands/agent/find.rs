@@ -17,6 +17,9 @@ pub(crate) struct Args {
     /// Show at most this many
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     limit: usize,
+    /// Answer as to a model, for which manual skills do not exist
+    #[arg(long)]
+    for_model: bool,
 }
 
 #[derive(Serialize)]
@@ -27,13 +30,13 @@ struct Found<'a> {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
-        let query = match self.query.join(" ") {
-            dash if dash == "-" => standard_input()?,
-            query => query,
-        };
+        let query = query(&self.query.join(" "))?;
         let catalog = context.catalog()?;
-        let hits = catalog.search_usable(&query, self.limit)?;
-        let found = Found { skills: &hits, diagnostics: catalog.diagnostics() };
+        let (hits, diagnostics) = match self.for_model {
+            true => (catalog.search(&query, self.limit)?, &[][..]),
+            false => (catalog.search_usable(&query, self.limit)?, catalog.diagnostics()),
+        };
+        let found = Found { skills: &hits, diagnostics };
         context.ui.result(&found, || print(&context.ui, &hits))?;
         // Freeing each skill just before the process ends would be a tenth of the work.
         std::mem::forget(catalog);
@@ -41,9 +44,13 @@ impl Args {
     }
 }
 
-fn standard_input() -> Result<String> {
+/// The text as it was typed, or for `-`, standard input.
+pub(super) fn query(typed: &str) -> Result<String> {
     /// Far more than a search reads of a query.
     const MOST_BYTES: u64 = 16 << 20;
+    if typed != "-" {
+        return Ok(typed.into());
+    }
     let mut bytes = Vec::new();
     let unreadable = |cause: &dyn Display| Failure::new(format!("cannot read the query: {cause}"));
     io::stdin().take(MOST_BYTES).read_to_end(&mut bytes).map_err(|e| unreadable(&e))?;

@@ -1,9 +1,10 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use skillhost::{Conversation, ConversationOptions, Index, IndexFormat, Routing};
 
+use super::find::query;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Ui, count};
@@ -17,7 +18,7 @@ pub(crate) struct Args {
     /// The most characters that the index may take
     #[arg(long, value_name = "CHARACTERS", default_value_t = ConversationOptions::DEFAULT_BUDGET)]
     budget: usize,
-    /// List only the skills that best fit this task
+    /// List only the skills that best fit this task; `-` reads it from standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: Option<String>,
     /// How many skills to take for the task [default: 5, or 3 with --preload]
@@ -40,6 +41,8 @@ pub(crate) struct Args {
     no_paths: bool,
 
     #[arg(from_global)]
+    directory: Option<PathBuf>,
+    #[arg(from_global)]
     profile: Option<String>,
     #[arg(from_global)]
     roots: Vec<PathBuf>,
@@ -59,7 +62,7 @@ impl Args {
         let mut conversation = Conversation::new(&catalog, self.options())?;
         ui.diagnostics(catalog.diagnostics());
         match &self.task {
-            Some(task) if conversation.route(task, self.routing())?.is_empty() => {
+            Some(task) if conversation.route(&query(task)?, self.routing())?.is_empty() => {
                 ui.warn("no skill fits the task");
             }
             Some(_) => {}
@@ -100,9 +103,17 @@ impl Args {
     /// What the model must type to see the catalog that this prompt describes.
     fn command(&self) -> Vec<String> {
         let mut words = vec!["skillhost".to_owned()];
+        // The model's shell may be in another folder.
+        let spell = |path: &Path| {
+            let absolute = std::path::absolute(path).ok().filter(|_| !self.no_paths);
+            absolute.as_deref().unwrap_or(path).display().to_string()
+        };
+        if self.directory.is_some() && !self.no_paths {
+            words.extend(["-C".into(), spell(Path::new("."))]);
+        }
         words.extend(self.profile.iter().flat_map(|name| ["--profile".into(), name.clone()]));
         for root in &self.roots {
-            words.extend(["--root".into(), root.display().to_string()]);
+            words.extend(["--root".into(), spell(root)]);
         }
         words.extend(self.no_home.then(|| "--no-home".into()));
         words

@@ -109,11 +109,17 @@ impl Args {
     }
 }
 
-/// A flag that Ctrl-C sets, so that the sandbox can tidy up. A second one ends us at once.
+/// A flag that Ctrl-C or a closed terminal sets, so that the sandbox can tidy up. A second one ends us at once.
 fn interruption() -> Result<Arc<AtomicBool>> {
     use signal_hook::{consts, flag};
     let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [consts::SIGINT, consts::SIGTERM] {
+    let signals = [
+        consts::SIGINT,
+        consts::SIGTERM,
+        #[cfg(unix)]
+        consts::SIGHUP,
+    ];
+    for signal in signals {
         flag::register_conditional_shutdown(signal, 130, Arc::clone(&interrupted))
             .and_then(|_| flag::register(signal, Arc::clone(&interrupted)))
             .map_err(skillhost::Error::from)?;

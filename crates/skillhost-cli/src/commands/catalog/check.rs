@@ -15,15 +15,19 @@ pub(crate) struct Args {
     /// Hold each skill to the Agent Skills specification
     #[arg(long)]
     strict: bool,
+
+    #[arg(from_global)]
+    roots: Vec<PathBuf>,
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
         let strictness = if self.strict { Strictness::Strict } else { Strictness::Lenient };
-        let checked = match self.paths.is_empty() {
+        let paths = [self.paths, self.roots].concat();
+        let checked = match paths.is_empty() {
             true => workspace.check(strictness)?,
-            false => skillhost::check(&self.paths, strictness, &workspace.user_config()?.limits)?,
+            false => skillhost::check(&paths, strictness, &workspace.user_config()?.limits)?,
         };
         let errors = checked.diagnostics.iter().filter(|found| found.is_error()).count();
         ui.result(&checked, || {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use skillhost::sandbox::Status;
-use skillhost::{Catalog, Diagnostic, Root};
+use skillhost::{Catalog, Conversation, ConversationOptions, Diagnostic, Root};
 
 use super::list::census;
 use crate::context::Context;
@@ -35,6 +35,10 @@ impl Args {
         for reason in catalog.all().iter().filter_map(|skill| skill.reason()) {
             *hidden.entry(reason.to_string()).or_default() += 1;
         }
+        let mut diagnostics = catalog.diagnostics().to_vec();
+        let no_prompt = Conversation::new(&catalog, ConversationOptions::new()).err();
+        diagnostics
+            .extend(no_prompt.map(|error| Diagnostic::error("no-prompt", error.to_string())));
         let report = Report {
             workspace: workspace.root().display().to_string(),
             manifest: manifest.exists().then(|| manifest.display().to_string()),
@@ -44,7 +48,7 @@ impl Args {
             roots: catalog.roots().collect(),
             skills: catalog.skills().count(),
             hidden,
-            diagnostics: catalog.diagnostics(),
+            diagnostics: &diagnostics,
         };
         context.ui.result(&report, || report.print(&context.ui, &catalog))
     }

@@ -12,6 +12,7 @@ use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    #[command(alias = "ls")]
     List(list::Args),
     Show(show::Args),
     Why(why::Args),

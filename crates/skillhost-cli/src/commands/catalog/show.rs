@@ -4,6 +4,7 @@ use skillhost::Skill;
 use skillhost::format::decode;
 
 use super::list::{source, state};
+use super::why::explain_absence;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, dim, plain, short_path};
@@ -15,6 +16,9 @@ pub(crate) struct Args {
     name: String,
     /// A path inside the skill
     file: Option<String>,
+    /// Answer as to a model, for which manual and hidden skills do not exist
+    #[arg(long)]
+    for_model: bool,
 }
 
 #[derive(Serialize)]
@@ -30,7 +34,15 @@ struct Shown<'a, Frontmatter> {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let catalog = context.catalog()?;
-        let skill = catalog.get(&self.name)?;
+        let skill = match self.for_model {
+            // The hint would point the model to `list --all`.
+            true => {
+                catalog.get_visible(&self.name).map_err(|error| Failure::new(error.to_string()))?
+            }
+            false => catalog
+                .get(&self.name)
+                .inspect_err(|_| explain_absence(&context.ui, &catalog, &self.name))?,
+        };
         match &self.file {
             Some(path) => show_file(&context.ui, skill, path),
             None => show_skill(&context.ui, skill),

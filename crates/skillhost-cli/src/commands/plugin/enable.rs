@@ -18,7 +18,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "skills")]
     all: bool,
     /// Show what would become visible, and change nothing
-    #[arg(long)]
+    #[arg(long, short = 'n')]
     dry_run: bool,
     /// The file to approve, where several claim the id
     #[arg(long, value_name = "PATH")]

@@ -119,6 +119,8 @@ impl<'a> Parts<'a> {
         }
         self.fields = Node::Map(fields);
         if yaml.contains('#') && self.written("description").is_some_and(|e| e.is_cut_by_comment())
+            // A mended value is taken whole.
+            && !self.fields.get("description").and_then(Node::as_text).is_some_and(|text| text.contains(" #"))
         {
             let message = "` #` starts a YAML comment, which cuts the description short; quote it";
             self.warn("description", "description-cut", message);

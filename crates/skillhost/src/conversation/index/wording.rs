@@ -77,14 +77,14 @@ pub(super) fn unlisted(count: usize, style: &Style) -> String {
 
 fn load(style: &Style) -> String {
     match &style.command {
-        Some(command) => format!("run `{command} show NAME`"),
+        Some(command) => format!("run `{command} show --for-model NAME`"),
         None => format!("call `{}`", style.names.load),
     }
 }
 
 fn search(style: &Style) -> String {
     match &style.command {
-        Some(command) => format!("run `{command} find QUERY`"),
+        Some(command) => format!("run `{command} find --for-model QUERY`"),
         None => format!("call `{}`", style.names.search),
     }
 }

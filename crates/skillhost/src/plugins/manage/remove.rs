@@ -15,7 +15,14 @@ impl Plugins<'_> {
         let _turn = self.take_turn()?;
         let view = View::new(self)?;
         let files = files_of(&self.folder()?.0, id);
-        if files.is_empty() {
+        let own =
+            if self.global { self.workspace.user_config()? } else { self.workspace.manifest()? };
+        let is_listed = own
+            .plugins
+            .get(id)
+            .is_some_and(|table| table.expose.is_some() && table.source.is_none());
+        // A list may have outlived its file.
+        if files.is_empty() && !(is_listed && view.with_id(id).is_err()) {
             let elsewhere = view.with_id(id)?.swap_remove(0);
             let (place, flag) = match elsewhere.location {
                 PluginLocation::Linked => return Err(PluginError::Linked { id: id.into() }.into()),
@@ -28,12 +35,6 @@ impl Plugins<'_> {
 
         self.revoke(id)?;
         files.iter().try_for_each(fs_err::remove_file)?;
-        let own =
-            if self.global { self.workspace.user_config()? } else { self.workspace.manifest()? };
-        let is_listed = own
-            .plugins
-            .get(id)
-            .is_some_and(|table| table.expose.is_some() && table.source.is_none());
         if is_listed && view.with_id(id).is_err() {
             self.edit_manifest(|editor| editor.remove_plugin_expose(id))?;
         }

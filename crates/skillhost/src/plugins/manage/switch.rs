@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use skillhost_format::{Digest, ManifestEditor, normalize_name};
+use skillhost_format::{Diagnostic, Digest, ManifestEditor, normalize_name};
 
 use super::Plugins;
 use super::info::{PluginInfo, PluginOutcome, revisions};
@@ -102,6 +102,13 @@ impl Plugins<'_> {
                 })?;
             }
             diagnostics.extend(self.relink()?);
+            let here = || self.global(false).inspect(id);
+            if self.global && here().is_ok_and(|here| here.config != info.config) {
+                let message = format!(
+                    "this workspace has its own config for `{id}`, which `skillhost plugin enable {id}` approves"
+                );
+                diagnostics.push(Diagnostic::warning("plugin-config", message));
+            }
         }
         info.approval = Approval::Granted;
         info.set_exposure(Some(&expose));
@@ -118,6 +125,11 @@ impl Plugins<'_> {
     ) -> Result<PluginOutcome, Error> {
         let _turn = self.take_turn()?;
         let (view, info) = (View::new(self)?, self.inspect(id)?);
+        if !exposed && view.expose(id).is_none() {
+            let advice =
+                format!("`skillhost plugin enable {id} --skill NAME` shows only that skill");
+            return Err(PluginError::refusal(id, "it is not enabled").advising(advice).into());
+        }
         let mut expose = view.expose(id).unwrap_or_default().to_vec();
         let resolve = |skill: &str| {
             // The list may still name a skill that an upgrade dropped.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use skillhost_format::{Lock, Manifest, Places};
+use skillhost_format::{Agent, Lock, Manifest, Places};
 
 use super::placeholders::is_placeholder;
 use super::tree::Access;
@@ -48,6 +48,7 @@ impl Guards {
                 guards.add(folder, Access::Hidden);
             }
         }
+        guards.agents(places.root());
         guards.git(sandbox, &places.root().join(".git"));
         // The working folder may be another project, or a submodule of this one.
         if working_folder != places.root() {
@@ -88,6 +89,26 @@ impl Guards {
             }
         }
         extra_roots(places, manifest).for_each(|root| self.add(&root.path, Access::Hidden));
+    }
+
+    /// Every agent's settings that the workspace has, whether or not skills are installed for it.
+    fn agents(&mut self, workspace: &Path) {
+        let layouts = [Places::workspace(""), Places::global("", "", "")];
+        let folders = Agent::all().flat_map(|agent| {
+            layouts.iter().filter_map(move |places| places.agent(agent, |_| None))
+        });
+        let mut settings: HashSet<_> =
+            folders.filter_map(|folder| Some(folder.iter().next()?.to_owned())).collect();
+        // Some read `.agents/skills`, and keep the rest in a folder of their own name.
+        settings.extend(Agent::all().map(|agent| format!(".{}", agent.id()).into()));
+        settings.insert(".mcp.json".into());
+        for name in
+            workspace.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
+        {
+            if name.as_encoded_bytes().starts_with(b".") && settings.contains(&name) {
+                self.add(&workspace.join(name), Access::ReadOnly);
+            }
+        }
     }
 
     /// History holds every skill that was committed, so it is hidden unless it was granted.

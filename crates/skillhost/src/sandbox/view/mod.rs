@@ -1,7 +1,7 @@
 //! The file system as one command sees it.
 
 mod guards;
-mod placeholders;
+pub(crate) mod placeholders;
 mod skills;
 mod tree;
 mod working_folder;

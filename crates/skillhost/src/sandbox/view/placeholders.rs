@@ -71,7 +71,7 @@ impl Drop for Placeholders {
     }
 }
 
-pub(super) fn is_placeholder(path: &Path, found: &Metadata) -> bool {
+pub(crate) fn is_placeholder(path: &Path, found: &Metadata) -> bool {
     is_marked(found)
         && match found.is_dir() {
             true => path.read_dir().is_ok_and(|mut entries| entries.next().is_none()),
