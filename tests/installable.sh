@@ -10,11 +10,19 @@ trap 'rm -rf "$scratch"' EXIT
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}
 
 try_installed() {
-    local root=$1 page
+    local root=$1
     cp -r "$checkout/examples/team" "$root/team"
     local skillhost=(env HOME="$root" SKILLHOST_HOME="$root/own" "$root/bin/skillhost" -C "$root/team")
     "${skillhost[@]}" sync --locked --offline | grep 'commit-messages'
     "${skillhost[@]}" verify
+
+    local url status=0
+    coproc page { exec "${skillhost[@]}" ui --no-open; }
+    read -r url <&"${page[0]}"
+    curl --silent --show-error --fail --noproxy '*' --output /dev/null "${url}app.css" || status=$?
+    kill "$page_PID"
+    wait "$page_PID" || true
+    return $status
 }
 
 echo "== from git"

@@ -115,3 +115,23 @@ fn a_typo_in_the_manifest_is_an_error_that_points_at_its_line() {
     let run = world.run(&["list"]).fails().says("skillhost.toml").says("2 | hdie = ['deploy']");
     assert_eq!(run.says("did you mean `hide`?").stdout, "");
 }
+
+#[test]
+fn a_no_break_space_does_not_open_the_gate() {
+    let state = |yaml: &str, policy: &str| {
+        let world = World::new();
+        world.write(
+            ".agents/skills/a/SKILL.md",
+            format!("---\n{yaml}\n---\nBody.").replace('~', "\u{a0}"),
+        );
+        world.write(".agents/skills/a/agents/openai.yaml", policy.replace('~', "\u{a0}"));
+        world.workspace().catalog().build().unwrap().named("a").unwrap()[0].state()
+    };
+    assert_eq!(state("disable-model-invocation~: true", ""), State::Manual);
+    assert_eq!(state("disable-model-invocation:~true", ""), State::Manual);
+    assert_eq!(state("metadata:\n  openclaw~:\n    os~: [plan9]", ""), State::Hidden);
+    assert_eq!(state("metadata:\n  openclaw:\n    os:~[plan9]", ""), State::Hidden);
+    assert_eq!(state("", "policy:\n  allow_implicit_invocation~: false"), State::Manual);
+    assert_eq!(state("", "policy:\n  allow_implicit_invocation:~false"), State::Manual);
+    assert_eq!(state("", "policy: {} # allow_implicit_invocation: false"), State::Visible);
+}

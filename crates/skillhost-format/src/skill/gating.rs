@@ -108,13 +108,13 @@ impl Header {
 fn implicit_invocation(bytes: &[u8], limits: &Limits) -> Option<bool> {
     const KEY: &str = "allow_implicit_invocation";
     let text = decode(bytes).ok()?;
-    if !text.to_lowercase().replace('-', "_").contains(KEY) {
+    let mut uncommented = text.lines().filter_map(|line| line.split('#').next());
+    if !uncommented.any(|line| line.to_lowercase().replace('-', "_").contains(KEY)) {
         return Some(true);
     }
     let fenced = format!("---\n{}\n---\n", text.trim().trim_start_matches("---"));
     let parts = Parts::parse(&fenced, limits).ok()?;
     let values = parts.fields.all("policy").flat_map(|policy| policy.all(KEY));
     let values: Vec<bool> = values.map(Node::as_bool).collect::<Option<_>>()?;
-    let was_lost = values.is_empty() && !parts.warnings.is_empty();
-    (!was_lost).then(|| !values.contains(&false))
+    (!values.is_empty()).then(|| !values.contains(&false))
 }

@@ -14,6 +14,8 @@ pub(crate) enum Node {
 
 /// Keys match regardless of letter case and of `-` against `_`.
 pub(crate) fn same_key(a: &str, b: &str) -> bool {
+    // YAML keeps a no-break space as part of a key, and nobody means it.
+    let (a, b) = (a.trim(), b.trim());
     a.len() == b.len() && folded(a).eq(folded(b))
 }
 
