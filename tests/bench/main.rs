@@ -1,4 +1,4 @@
-//! The benchmark: `cargo run --release -p skillhost-tests --bin bench [AREA…]`.
+//! The benchmark: `cargo bench --workspace --bench speed [-- AREA…]`.
 //!
 //! Every figure is a ratio within one run, or a size. The result is a Markdown table.
 
@@ -36,12 +36,14 @@ const AREAS: &[Area] = &[
 ];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let mut wanted: Vec<_> = std::env::args().skip(1).collect();
     match wanted.first().map(String::as_str) {
         Some(measure::LAUNCH) => return measure::launch(&wanted[1..]),
         Some(floor::FLAG) => return floor::read_frontmatter(&wanted[1]),
         _ => {}
     }
+    // Cargo adds this.
+    wanted.retain(|argument| argument != "--bench");
     let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
     assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the areas are {names:?}");
     let mut report = Report::start();
