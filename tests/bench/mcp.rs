@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use skillhost::Skill;
 use skillhost_tests::mcp::{Served, request};
 
 use crate::report::Report;
@@ -15,11 +16,15 @@ const ROUNDS: usize = 5;
 /// The search index starts cold, so building it counts toward the peak.
 pub fn run(report: &mut Report) {
     let world = skills::world(SKILLS);
+    // Some of the corpus's skills are manual, and a server rightly refuses those.
+    let catalog = world.workspace().catalog().build().unwrap();
+    let visible: Vec<_> = catalog.visible().collect();
     let server = Served::start(&world, &[]);
     let start = Instant::now();
     let answered: Vec<_> = std::thread::scope(|scope| {
-        let server = &server;
-        let clients = (0..CLIENTS).map(|client| scope.spawn(move || visit(server, client)));
+        let (server, visible) = (&server, &visible);
+        let clients =
+            (0..CLIENTS).map(|client| scope.spawn(move || visit(server, visible, client)));
         clients.collect::<Vec<_>>().into_iter().flat_map(|client| client.join().unwrap()).collect()
     });
     let work = format!(
@@ -33,14 +38,15 @@ pub fn run(report: &mut Report) {
 }
 
 /// What an agent does: connect and list everything, then search, load and read.
-fn visit(server: &Served, client: usize) -> Vec<bool> {
+fn visit(server: &Served, skills: &[&Skill], client: usize) -> Vec<bool> {
     let info = json!({"name": "bench", "version": "1"});
     let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info});
     let mut requests = vec![("initialize", hello)];
     let lists = ["tools/list", "prompts/list", "resources/list", "skills/list"];
     requests.extend(lists.map(|method| (method, json!({}))));
     for round in 0..ROUNDS {
-        let (name, text) = skills::skill((client * ROUNDS + round) * 7 % SKILLS);
+        let skill = skills[(client * ROUNDS + round) * 7 % skills.len()];
+        let (name, text) = (skill.name(), skill.raw_text().unwrap());
         let query: String = text.chars().skip(60).take(300).collect();
         let call = |tool, arguments| ("tools/call", json!({"name": tool, "arguments": arguments}));
         requests.extend([

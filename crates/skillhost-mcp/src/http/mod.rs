@@ -56,7 +56,7 @@ impl fmt::Debug for HttpOptions {
     }
 }
 
-/// A server that has its address, and answers once it is [run](Self::run).
+/// A server that has its address, and answers once it is [served](Self::serve).
 #[derive(Debug)]
 pub struct HttpServer {
     listener: TcpListener,

@@ -1,7 +1,7 @@
 //! The tantivy index: what a document holds, and how segments are written and read.
 
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tantivy::directory::RamDirectory;
 use tantivy::indexer::IndexWriterOptions;
@@ -9,7 +9,9 @@ use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
 use tantivy::tokenizer::TokenizerManager;
-use tantivy::{Index, IndexSettings, SegmentReader, TantivyDocument, TantivyError, Term, doc};
+use tantivy::{
+    Document, Index, IndexSettings, SegmentReader, TantivyDocument, TantivyError, Term, doc,
+};
 
 use super::terms::Terms;
 use crate::{Error, Skill};
@@ -73,51 +75,67 @@ pub(super) fn read(index: &Index) -> tantivy::Result<Vec<Segment>> {
 
 /// Adds and removes documents in one commit.
 ///
-/// A skill that cannot be read just now is left out, so that a passing failure is not remembered.
+/// A skill that cannot be read just now gets no stamp, so that a passing failure is not remembered.
 pub(super) fn update(
     index: &Index,
     added: &[&Skill],
     removed: impl IntoIterator<Item = u64>,
 ) -> tantivy::Result<()> {
-    let documents = added.iter().filter_map(|skill| Some(document(skill, &body(skill)?)));
-    write(index, documents, added.len(), removed)
+    let read = |skill: &Skill| body(skill).map(|body| document(skill, &body)).unwrap_or_default();
+    write(index, added, read, removed)
 }
 
 /// Indexes skills in memory. One that cannot be read is known by its name and description.
 pub(super) fn in_memory(skills: &[&Skill]) -> tantivy::Result<Vec<Segment>> {
-    let documents = skills.iter().map(|skill| document(skill, &body(skill).unwrap_or_default()));
+    let document = |skill: &Skill| document(skill, &body(skill).unwrap_or_default());
     if skills.len() >= SKILLS_PER_THREAD {
         let index = builder().create_in_ram()?;
-        write(&index, documents, skills.len(), [])?;
+        write(&index, skills, document, [])?;
         return read(&index);
     }
     // A tenant's few skills are not worth a writer's threads and its large tables.
     let mut writer = builder().single_segment_index_writer(RamDirectory::create(), SMALL_BYTES)?;
-    for document in documents {
-        writer.add_document(document)?;
+    for skill in skills {
+        writer.add_document(document(skill))?;
     }
     read(&writer.finalize()?)
 }
 
 fn write(
     index: &Index,
-    added: impl Iterator<Item = TantivyDocument>,
-    count: usize,
+    added: &[&Skill],
+    read: fn(&Skill) -> TantivyDocument,
     removed: impl IntoIterator<Item = u64>,
 ) -> tantivy::Result<()> {
     index.tokenizers().register(TOKENIZER, Terms::new());
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = (count / SKILLS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
+    let threads = (added.len() / SKILLS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
     let options = IndexWriterOptions::builder().num_worker_threads(threads).num_merge_threads(1);
     let mut writer = index.writer_with_options(options.build())?;
     for stamp in removed {
         writer.delete_term(Term::from_field_u64(STAMP, stamp));
     }
-    for document in added {
-        writer.add_document(document)?;
+    for &skill in added {
+        writer.add_document(Deferred { skill: skill.clone(), read, document: OnceLock::new() })?;
     }
     writer.commit()?;
     writer.wait_merging_threads()
+}
+
+/// A document that is read only when its turn comes, since a writer queues thousands.
+struct Deferred {
+    skill: Skill,
+    read: fn(&Skill) -> TantivyDocument,
+    document: OnceLock<TantivyDocument>,
+}
+
+impl Document for Deferred {
+    type Value<'a> = <TantivyDocument as Document>::Value<'a>;
+    type FieldsValuesIter<'a> = <TantivyDocument as Document>::FieldsValuesIter<'a>;
+
+    fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
+        self.document.get_or_init(|| (self.read)(&self.skill)).iter_fields_and_values()
+    }
 }
 
 /// None if it may be readable later. A file that is not fit to be a skill will stay so.
