@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use skillhost_format::with_name;
+use skillhost_format::{Document, Limits, Naming, with_name};
 use skillhost_tests::remote::Repo;
 use skillhost_tests::{World, corpus};
 
@@ -12,12 +12,22 @@ static TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| match corpus() {
     Some(corpus) => {
         let records = corpus.records("expected.jsonl").into_iter();
         let read = |path: &str| fs::read_to_string(corpus.skills.join(path)).unwrap();
-        // The peers refuse a skill with no description.
-        let described = records.filter(|record| record["description"].is_string());
-        described.map(|record| read(record["path"].as_str().unwrap())).collect()
+        records
+            .map(|record| read(record["path"].as_str().unwrap()))
+            .filter(|text| suits_every_tool(text))
+            .collect()
     }
     None => (0..3000).map(generated).collect(),
 });
+
+/// The peers pass over a skill that has no description, had to be mended, or starts oddly.
+fn suits_every_tool(text: &str) -> bool {
+    let skill = Document::parse(text.as_bytes(), Naming::Folder("a"), &Limits::default()).unwrap();
+    text.starts_with("---\n")
+        && skill.warnings.is_empty()
+        && skill.frontmatter.contains_key("description")
+        && !skill.header.internal
+}
 
 /// The name and the `SKILL.md` of the skill with this number.
 pub fn skill(number: usize) -> (String, String) {

@@ -24,6 +24,19 @@ fn header(text: &str) -> Option<Header> {
 proptest! {
     #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
+    /// A comment keeps a frontmatter from the short cut for flat ones.
+    #[test]
+    fn flat_lines_are_read_as_yaml_reads_them(
+        lines in "((name|description|x_1|null): {1,2}[\"']?(0x1|1e3|[a-zé0-9. ]{1,4}|[-:#\"'~,\\[\\\\\t\u{85}\u{a0}\u{2028}]|null|NULL|true|False){0,4}[\"']? ?\n){1,3}"
+    ) {
+        let read = |first: &str| {
+            let text = format!("---\n{first}{lines}---\nBody.\n");
+            let document = Document::parse(text.as_bytes(), FOLDER, &Limits::default()).ok()?;
+            Some((document.header, document.frontmatter, document.warnings.len()))
+        };
+        prop_assert_eq!(read(""), read("# A comment.\n"));
+    }
+
     #[test]
     fn every_way_of_reading_agrees(yaml in frontmatter()) {
         let (text, limits) = (format!("---\n{yaml}---\nBody.\n"), Limits::default());

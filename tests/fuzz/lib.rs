@@ -19,12 +19,21 @@ fn assert_normal(name: &str) {
 pub fn frontmatter(bytes: &[u8]) {
     let (naming, limits) = (Naming::Folder("folder"), Limits::default());
     let findings = lint(bytes, naming, &["SKILL.md".into()], Strictness::Lenient, &limits);
-    let Ok(Document { header, .. }) = Document::parse(bytes, naming, &limits) else {
+    let Ok(Document { header, frontmatter, warnings, .. }) =
+        Document::parse(bytes, naming, &limits)
+    else {
         return assert!(findings.iter().any(|finding| finding.is_error()));
     };
     assert_normal(&header.name);
     if let Some((from_start, _)) = Header::parse_start(bytes, naming, &limits) {
         assert_eq!(from_start, header);
+    }
+    // A comment keeps a frontmatter from the short cut for flat ones.
+    if let Some(rest) = bytes.strip_prefix(b"---\n").filter(|_| warnings.is_empty())
+        && rest.first().is_some_and(u8::is_ascii_alphabetic)
+        && let Ok(parsed) = Document::parse(&[b"---\n#\n", rest].concat(), naming, &limits)
+    {
+        assert_eq!((parsed.frontmatter, parsed.warnings), (frontmatter, warnings));
     }
     let renamed = with_name(&decode(bytes).unwrap(), "renamed");
     if let Ok((renamed, _)) = Header::parse(renamed.as_bytes(), naming, &limits) {

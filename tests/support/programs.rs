@@ -15,7 +15,10 @@ pub fn binary() -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut build = cargo();
         build.current_dir(checkout()).args(["build", "--quiet", "--workspace"]);
-        build.args((!cfg!(debug_assertions)).then_some("--release"));
+        if !cfg!(debug_assertions) {
+            // The benchmark runs no example.
+            build.args(["--release", "--lib", "--bin", "skillhost"]);
+        }
         crate::Run::of(&mut build).ok();
         let this = std::env::current_exe().unwrap();
         this.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap().to_owned()

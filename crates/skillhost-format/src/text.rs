@@ -17,7 +17,7 @@ pub struct NotText {
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // As for git, a NUL near the start marks a binary file. Further down, real skills have strays.
-    let early_nul = || text.bytes().take(4096).position(|byte| byte == 0);
+    let early_nul = || text[..text.floor_char_boundary(4096)].find('\0');
     let bad = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { early_nul() };
     match bad {
         Some(offset) => Err(NotText { line: line_at(&text, offset) }),

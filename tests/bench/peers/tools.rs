@@ -10,7 +10,7 @@ use skillhost_tests::{World, binary};
 use super::setup;
 use crate::measure::{Sample, time_command};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tool {
     Skillhost,
     Skillcask,
@@ -62,7 +62,7 @@ impl User {
             Tool::Skills => self.time(&["add", url, "-s", "*", "-a", "claude-code", "codex", "-y"]),
             Tool::Apm => self.time(&["install", url, "--target", "claude"]),
         };
-        assert_eq!(self.installed(), count);
+        assert_eq!(self.installed(), count, "{:?}", self.tool);
         sample
     }
 
@@ -84,7 +84,7 @@ impl User {
             }
         }
         let sample = self.sync();
-        assert_eq!(self.installed(), count);
+        assert_eq!(self.installed(), count, "{:?}", self.tool);
         sample
     }
 

@@ -1,5 +1,6 @@
 //! The YAML between the `---` lines.
 
+mod flat;
 mod node;
 mod repair;
 mod yaml;

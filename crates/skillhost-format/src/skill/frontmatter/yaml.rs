@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::Node;
+use super::{Node, flat};
 use crate::{Diagnostic, Limits};
 
 /// How far aliases may grow the largest frontmatter allowed.
@@ -37,6 +37,9 @@ impl<'l> Parser<'l> {
         &mut self,
         yaml: &str,
     ) -> Result<Option<Vec<(String, Node)>>, Diagnostic> {
+        if let Some(fields) = flat::fields(yaml) {
+            return self.check_depth(1).map(|()| Some(fields));
+        }
         self.saw_number = false;
         let mut node = self.pass(yaml, None);
         if self.saw_number && node.is_some() {
