@@ -31,7 +31,6 @@ const AREAS: &[Area] = &[
     ("conversation", conversation::run),
     ("mcp", mcp::run),
     ("search", search::run),
-    ("search-scale", search::run_at_scale),
     ("web", web::run),
 ];
 

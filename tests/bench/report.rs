@@ -2,7 +2,11 @@
 
 use crate::measure::Measured;
 
-pub struct Report(());
+#[derive(Default)]
+pub struct Report {
+    /// The works that every tool did, for the plot.
+    pub races: Vec<(&'static str, [Measured; 4])>,
+}
 
 impl Report {
     pub fn start() -> Self {
@@ -10,7 +14,7 @@ impl Report {
             println!("| Work | skillhost | Compared with | Result | Target | Met |");
             println!("|---|---|---|---|---|---|");
         }
-        Self(())
+        Self::default()
     }
 
     /// Our time as a share of another's, which should be at most `target`.
@@ -30,7 +34,13 @@ impl Report {
     }
 
     /// Ours, `skillcask`'s, `skills`' and `apm`'s times. The target is set against the fastest peer.
-    pub fn peers(&mut self, work: &str, [ours, cask, skills, apm]: [Measured; 4], target: f64) {
+    pub fn peers(
+        &mut self,
+        work: &'static str,
+        [ours, cask, skills, apm]: [Measured; 4],
+        target: f64,
+    ) {
+        self.races.push((work, [ours, cask, skills, apm]));
         self.ratio(work, ours, "`skillcask`", cask, target);
         self.ratio("", ours, "`skills`", skills, 1.0);
         self.ratio("", ours, "`apm`", apm, 1.0);

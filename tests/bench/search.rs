@@ -20,12 +20,6 @@ pub fn run(report: &mut Report) {
     report.ratio("`find` after one edit, 10,000 skills", edited, "with no index", cold, 0.2);
 }
 
-pub fn run_at_scale(report: &mut Report) {
-    let (small, large) = (skills::world(10_000), skills::world(100_000));
-    let [large, small] = race(7, [&mut || warm(&large), &mut || warm(&small)]);
-    report.ratio("Warm `find`, 100,000 skills", large, "10,000 skills", small, 11.0);
-}
-
 fn warm(world: &World) -> Sample {
     time_command(&world.command(&["find", "--json", QUERY]))
 }

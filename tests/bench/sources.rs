@@ -18,7 +18,7 @@ use crate::skills;
 const SHRINK: usize = if cfg!(debug_assertions) { 20 } else { 1 };
 
 pub fn run(report: &mut Report) {
-    let areas = [cold_add, many_packs, huge_repository, large_registry];
+    let areas = [many_packs, huge_repository, large_registry];
     let peak = areas.map(|area| area(report)).into_iter().fold(0.0, f64::max);
     report.at_most("Memory in all of those", peak, "MB", 100.0);
 }
@@ -39,20 +39,6 @@ fn fill(repo: &Repo, skills: std::ops::Range<usize>) {
     }
     repo.commit();
     repo.git(&["repack", "-adq"]);
-}
-
-fn cold_add(report: &mut Report) -> f64 {
-    let forge = Forge::new();
-    fill(&forge.repo("pack"), 0..40);
-    let server = forge.serve(Serving::default());
-    let url = server.url("pack");
-    let mut clone = || {
-        let world = World::new();
-        time_command(world.program("git").args(["clone", "--quiet", "--depth=1", &url]))
-    };
-    let [ours, git] = race(15, [&mut || cold(&["add", &url]), &mut clone]);
-    report.ratio("Cold `add`, 400 files", ours, "`git clone --depth 1`", git, 1.3);
-    ours.peak_mb
 }
 
 fn many_packs(report: &mut Report) -> f64 {

@@ -1,10 +1,11 @@
 //! The same work, from the same server, beside `skillcask`, `skills` and `apm`.
 
+mod plot;
 mod setup;
 mod tools;
 
-use skillhost_tests::World;
 use skillhost_tests::remote::{Forge, Server, Serving};
+use skillhost_tests::{World, binary};
 
 use self::tools::{Tool, User};
 use crate::measure::{race, time_command};
@@ -24,6 +25,7 @@ pub fn run(report: &mut Report) {
     let server = forge.serve(Serving { tls: true, ..Serving::default() });
     skills::pack(&forge.repo("acme/small.git"), 100, 3);
     small_pack(report, &server, &server.url("acme/small.git"));
+    std::fs::write(binary().with_file_name("peers.svg"), plot::svg(&report.races)).unwrap();
     skills::pack(&forge.repo("acme/large.git"), 10_000, 0);
     large_pack(report, &server, &server.url("acme/large.git"));
 }
