@@ -21,6 +21,7 @@ pub(crate) use disk::{OnDisk, Shape};
 pub use explain::Explanation;
 pub use gate::{Reason, State};
 pub use inline::InlineSkill;
+#[cfg(any(feature = "registry", feature = "sandbox"))]
 pub(crate) use skill::Content;
 pub use skill::{Origin, Skill};
 
@@ -45,10 +46,12 @@ pub(crate) struct Inner {
     pub(crate) pool: Option<Catalog>,
     pub(crate) search: crate::search::Search,
     /// Where derived data may be kept.
+    #[cfg_attr(not(feature = "search"), allow(dead_code))]
     pub(crate) cache: Option<PathBuf>,
     /// The indexes that conversations have rendered from it.
     pub(crate) indexes: crate::conversation::IndexCache,
     /// The files and folders that it was built from.
+    #[cfg_attr(not(any(feature = "sandbox", feature = "watch")), allow(dead_code))]
     pub(crate) inputs: Vec<PathBuf>,
 }
 
