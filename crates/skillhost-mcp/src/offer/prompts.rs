@@ -7,7 +7,8 @@ use skillhost::{Catalog, Conversation, Skill};
 use super::page::page;
 use super::refusal;
 
-const PAGE: usize = 500;
+/// A page waits in memory for each slow client.
+const PAGE: usize = 200;
 const ARGUMENT: &str = "arguments";
 
 pub(crate) fn offered(catalog: &Catalog) -> impl Iterator<Item = &Skill> {

@@ -12,7 +12,7 @@ use super::page::page;
 use super::skill_md::SkillMd;
 use super::{refusal, uri};
 
-const PAGE: usize = 500;
+const PAGE: usize = 200;
 /// The most that the Skills extension asks a client to take of one skill.
 pub(super) const MOST_BYTES: usize = 16 << 20;
 

@@ -22,7 +22,7 @@ pub(super) const BODY: Field = Field::from_field_id(2);
 const STAMP: Field = Field::from_field_id(3);
 
 const TOKENIZER: &str = "skill-terms";
-/// Each thread holds up to 15 MB, and is worth starting for this many skills.
+/// Each thread holds about 35 MB, and is worth starting for this many skills.
 const SKILLS_PER_THREAD: usize = 200;
 const MOST_THREADS: usize = 4;
 /// Sizes a small writer's first tables, which grow as needed.
@@ -109,7 +109,8 @@ fn write(
 ) -> tantivy::Result<()> {
     index.tokenizers().register(TOKENIZER, Terms::new());
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = (added.len() / SKILLS_PER_THREAD).clamp(1, cores.min(MOST_THREADS));
+    // Half the cores, so that a server goes on answering meanwhile.
+    let threads = (added.len() / SKILLS_PER_THREAD).min(cores / 2).clamp(1, MOST_THREADS);
     let options = IndexWriterOptions::builder().num_worker_threads(threads).num_merge_threads(1);
     let mut writer = index.writer_with_options(options.build())?;
     for stamp in removed {
