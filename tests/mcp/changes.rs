@@ -30,6 +30,16 @@ fn a_new_skill_and_a_closed_gate_reach_a_session() {
 }
 
 #[test]
+fn a_change_during_the_handshake_is_announced_after_it() {
+    let world = harbour();
+    let mut client = Piped::greeted(&world, &[]);
+    world.run(&["disable", "tides"]).ok();
+    while client.load("tides").is_ok() {}
+    client.say_ready();
+    assert_eq!(methods(&client.hear("tools/list_changed")), ["tools/list_changed"]);
+}
+
+#[test]
 fn a_client_hears_of_the_files_it_follows_and_nothing_of_hidden_skills() {
     let world = harbour();
     let mut client = Piped::start(&world, &[]);

@@ -82,6 +82,13 @@ pub struct Piped {
 
 impl Piped {
     pub fn start(world: &World, arguments: &[&str]) -> Self {
+        let mut piped = Self::greeted(world, arguments);
+        piped.say_ready();
+        piped
+    }
+
+    /// Halfway through the handshake.
+    pub fn greeted(world: &World, arguments: &[&str]) -> Self {
         let mut command = world.command(&["serve", "--quiet"]);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().unwrap();
@@ -91,8 +98,11 @@ impl Piped {
         });
         let mut piped = Self { child, greeting: Value::Null, heard: Vec::new(), lines };
         piped.greeting = piped.initialize();
-        piped.send(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
         piped
+    }
+
+    pub fn say_ready(&mut self) {
+        self.send(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
     }
 
     pub fn send(&mut self, line: impl AsRef<[u8]>) {

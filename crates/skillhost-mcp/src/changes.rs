@@ -71,8 +71,12 @@ impl Subscriptions {
     }
 
     fn files(&self) -> MutexGuard<'_, BTreeMap<String, Option<Digest>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn digest(catalog: &Catalog, uri: &str) -> Option<Digest> {
@@ -102,6 +106,16 @@ fn hash<'a>(always: &[String], skills: impl Iterator<Item = &'a Skill>) -> u64 {
     hasher.finish()
 }
 
+/// The catalog as it was when a client was promised news, which is before its [`Follower`] starts.
+#[derive(Default)]
+pub(crate) struct Bookmark(Mutex<Option<Catalog>>);
+
+impl Bookmark {
+    pub(crate) fn set(&self, server: &Server) {
+        lock(&self.0).get_or_insert_with(|| server.catalog());
+    }
+}
+
 /// One client's place in the catalog's history.
 pub(crate) struct Follower {
     server: Arc<Server>,
@@ -114,8 +128,11 @@ impl Follower {
     pub(crate) async fn start(
         server: &Arc<Server>,
         subscriptions: &Subscriptions,
+        since: &Bookmark,
     ) -> Result<Self, ErrorData> {
-        let (changes, catalog) = (server.changes(), server.catalog());
+        let catalog = lock(&since.0).take().unwrap_or_else(|| server.catalog());
+        let mut changes = server.changes();
+        changes.mark_changed();
         let seen = server.read(move |_| Ok(Lists::of(&catalog))).await?;
         Ok(Self { server: Arc::clone(server), changes, subscriptions: subscriptions.clone(), seen })
     }

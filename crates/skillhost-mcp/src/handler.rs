@@ -8,7 +8,7 @@ use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::watch;
 
 use crate::Server;
-use crate::changes::{Follower, Subscriptions};
+use crate::changes::{Bookmark, Follower, Subscriptions};
 use crate::offer::{prompts, refusal, resources, skills, tools};
 
 type Context = RequestContext<RoleServer>;
@@ -19,6 +19,7 @@ type Answer<T> = Result<T, ErrorData>;
 pub(crate) struct Handler {
     server: Arc<Server>,
     transport: Transport,
+    promised: Bookmark,
 }
 
 pub(crate) enum Transport {
@@ -43,7 +44,7 @@ impl Transport {
 
 impl Handler {
     pub(crate) fn new(server: Arc<Server>, transport: Transport) -> Self {
-        Self { server, transport }
+        Self { server, transport, promised: Bookmark::default() }
     }
 
     async fn instructions(&self) -> Answer<Option<String>> {
@@ -73,6 +74,7 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Answer<InitializeResult> {
         context.peer.set_peer_info(request.clone());
+        self.promised.set(&self.server);
         let mut result = self.negotiate_initialize(&request)?;
         result.capabilities = capabilities(matches!(self.transport, Transport::Stdio { .. }));
         result.instructions = self.instructions().await?;
@@ -156,6 +158,8 @@ impl ServerHandler for Handler {
         &self,
         asked: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
+        // rmcp acknowledges before it calls `listen`.
+        self.promised.set(&self.server);
         let mut accepted = asked.clone();
         accepted
             .resource_subscriptions
@@ -166,7 +170,7 @@ impl ServerHandler for Handler {
 
     async fn listen(&self, context: SubscriptionContext) -> Answer<()> {
         let subscriptions = Subscriptions::default();
-        let mut follower = Follower::start(&self.server, &subscriptions).await?;
+        let mut follower = Follower::start(&self.server, &subscriptions, &self.promised).await?;
         for uri in context.accepted().resource_subscriptions.iter().flatten() {
             subscriptions.add(&self.server, uri).await?;
         }
@@ -185,7 +189,8 @@ impl ServerHandler for Handler {
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let Transport::Stdio { subscriptions } = &self.transport else { return };
-        let Ok(mut follower) = Follower::start(&self.server, subscriptions).await else { return };
+        let follower = Follower::start(&self.server, subscriptions, &self.promised).await;
+        let Ok(mut follower) = follower else { return };
         tokio::spawn(async move {
             while let Ok(changes) = follower.next().await {
                 for change in changes {
