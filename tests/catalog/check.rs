@@ -81,6 +81,15 @@ fn a_mended_description_is_not_said_to_be_cut() {
 }
 
 #[test]
+fn a_tab_is_named_as_the_cause() {
+    let world = World::new();
+    for yaml in ["description: d\nmetadata:\n\tauthor: acme", "description: >\n\tOne,\n\ttwo."] {
+        world.write("refunds/SKILL.md", format!("---\nname: refunds\n{yaml}\n---\nBody.\n"));
+        world.run(&["check", "refunds"]).ok().says("not tabs").never_says("quote it");
+    }
+}
+
+#[test]
 fn a_root_is_checked_and_a_skill_that_cannot_load_is_explained() {
     let world = World::new();
     world.write("extra/latin/SKILL.md", b"---\nname: caf\xE9\n---\n");

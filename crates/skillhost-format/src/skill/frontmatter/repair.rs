@@ -124,8 +124,12 @@ impl Mender<'_, '_> {
                 let value = match entry.nested_block() {
                     Some(nested) => Node::Map(self.block(nested, line + 1, depth + 1)?),
                     None => {
-                        let cause = "is not valid YAML, and was read as plain text; quote it";
-                        self.warn(line, format!("the value of `{key}` {cause}"));
+                        let cause = "is not valid YAML, and was read as plain text";
+                        let cure = match entry.text.lines().any(|line| line.starts_with('\t')) {
+                            true => "indent it with spaces, not tabs",
+                            false => "quote it",
+                        };
+                        self.warn(line, format!("the value of `{key}` {cause}; {cure}"));
                         Node::Text(entry.plain_text())
                     }
                 };
