@@ -40,8 +40,9 @@ for crate in "$CARGO_TARGET_DIR"/package/skillhost*-"$version".crate; do
     name=$(basename "$crate" "-$version.crate")
     patches+=(--config "patch.crates-io.$name.path='$scratch/crates/$name-$version'")
 done
-(cd "$scratch" && cargo install --quiet --debug --root from-crates "${patches[@]}" \
-    --path "crates/skillhost-cli-$version")
+# A package has no profiles. Without the workspace's, every dependency would be compiled again.
+(cd "$scratch" && cargo install --quiet --debug --locked --root from-crates "${patches[@]}" \
+    --config "$checkout/Cargo.toml" --path "crates/skillhost-cli-$version")
 # Nothing may be read from the sources at run time.
 rm -r "$scratch/crates"
 try_installed "$scratch/from-crates"
