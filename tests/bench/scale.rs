@@ -9,10 +9,18 @@ use crate::skills;
 
 pub fn run(report: &mut Report) {
     let forge = Forge::new();
-    let [few, many] = [10_000, 100_000].map(|count| {
-        let (world, repo) = (World::new(), forge.repo(&format!("pack-{count}")));
+    let [small, few, many] = [1_000, 10_000, 100_000].map(|count| {
+        let repo = forge.repo(&format!("pack-{count}"));
         skills::pack(&repo, count, 0);
-        world.run(&["add", &repo.url()]).ok();
+        repo.url()
+    });
+    let add = |url: &str| time_command(&World::new().command(&["add", url]));
+    let [large, small] = race(5, [&mut || add(&few), &mut || add(&small)]);
+    report.ratio("Cold `add`, 10,000 skills", large, "1,000", small, 11.0);
+
+    let [few, many] = [few, many].map(|url| {
+        let world = World::new();
+        world.run(&["add", &url]).ok();
         world
     });
     for arguments in

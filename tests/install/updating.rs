@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::json;
-use skillhost_tests::Snapshot;
-use skillhost_tests::remote::{Repo, Serving};
+use skillhost_tests::remote::{Forge, Repo, Serving};
+use skillhost_tests::{Snapshot, World};
 
 use crate::{Acme, BODY, REVIEW, User};
 
@@ -252,4 +252,26 @@ fn a_dry_run_that_is_blocked_offers_no_id() {
     acme.tools.skill("skills/review", &BODY.replace("First", "Theirs"));
     acme.release("1.1.0");
     acme.world.sh("update --dry-run").ok().says("would fail").never_says("--reviewed");
+}
+
+#[test]
+fn with_a_cold_cache_an_update_takes_as_many_requests_for_ten_skills_as_for_one() {
+    let requests = |count: usize| {
+        let (forge, world) = (Forge::new(), World::new());
+        let (repo, server) = (forge.repo("pack"), forge.serve(Serving::default()));
+        let commit = |version: &str| {
+            for number in 0..count {
+                repo.skill(&format!("skills/skill-{number}"), version);
+            }
+            repo.commit();
+        };
+        commit("Old.");
+        world.run(&["add", &server.url("pack")]).ok();
+        commit("New.");
+        fs::remove_dir_all(&world.user().cache).unwrap();
+        server.take_requests();
+        world.sh("update --dry-run").ok().says("-Old.").says("+New.");
+        server.take_requests().len()
+    };
+    assert_eq!(requests(10), requests(1));
 }

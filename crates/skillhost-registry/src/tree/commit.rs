@@ -1,15 +1,15 @@
 //! The tree of a git commit.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use git2::{Odb, OdbLookupFlags, OdbObject, Oid, Repository, TreeEntry};
 
 use super::{Address, Backend, Entry, Kind, NOT_UTF8, Tree};
 use crate::error::Result;
 use crate::git::Remote;
-use crate::memo::lock;
+use crate::memo::{Memo, lock};
 
 const FILE_TYPE: i32 = 0o170_000;
 const FOLDER: i32 = 0o040_000;
@@ -23,7 +23,12 @@ struct Commit {
     /// Only a repository parses trees, and only an object database is shared between threads.
     trees: Mutex<Repository>,
     blobs: Odb<'static>,
+    /// The folders that paths have led through. libgit2 keeps no large one, and would inflate and
+    /// hash it again for each skill in it.
+    children: Memo<Arc<Children>>,
 }
+
+type Children = HashMap<Vec<u8>, (Kind, Oid)>;
 
 impl Tree {
     pub(crate) fn of_commit(remote: &Remote, commit: &str) -> Result<Self> {
@@ -31,7 +36,8 @@ impl Tree {
         let repository = remote.repository()?;
         let top = repository.find_commit(id).map_err(|error| remote.damaged(&error))?.tree_id();
         let (trees, blobs) = (Mutex::new(repository), remote.objects()?);
-        let commit = Commit { remote: remote.clone(), id, top, trees, blobs };
+        let children = Memo::default();
+        let commit = Commit { remote: remote.clone(), id, top, trees, blobs, children };
         Ok(Self::new(&remote.url, Address::Object(top), commit))
     }
 }
@@ -63,16 +69,20 @@ impl Commit {
 
 impl Backend for Commit {
     fn entries(&self, folder: &Entry) -> Result<Vec<Entry>> {
-        self.with_tree(id(folder), |tree| {
-            tree.iter().map(|entry| convert(folder, &entry)).collect()
-        })
+        let convert = |entry: TreeEntry| {
+            let name = String::from_utf8_lossy(entry.name_bytes());
+            folder.child(&name, kind(&entry), Address::Object(entry.id()))
+        };
+        self.with_tree(id(folder), |tree| tree.iter().map(convert).collect())
     }
 
     fn child(&self, folder: &Entry, name: &str) -> Result<Option<Entry>> {
-        if name.contains('\0') {
-            return Ok(None);
-        }
-        self.with_tree(id(folder), |tree| tree.get_name(name).map(|entry| convert(folder, &entry)))
+        let keep = |entry: TreeEntry| (entry.name_bytes().to_vec(), (kind(&entry), entry.id()));
+        let children = self.children.get(&id(folder).to_string(), || {
+            self.with_tree(id(folder), |tree| Arc::new(tree.iter().map(keep).collect()))
+        })?;
+        let found = children.get(name.as_bytes());
+        Ok(found.map(|&(kind, id)| folder.child(name, kind, Address::Object(id))))
     }
 
     fn prefetch(&self, files: &[&Entry]) -> Result<()> {
@@ -113,15 +123,13 @@ fn id(entry: &Entry) -> Oid {
     if let Address::Object(id) = entry.address { id } else { Oid::ZERO_SHA1 }
 }
 
-fn convert(folder: &Entry, entry: &TreeEntry) -> Entry {
-    let name = String::from_utf8_lossy(entry.name_bytes());
-    let kind = match entry.filemode() & FILE_TYPE {
+fn kind(entry: &TreeEntry) -> Kind {
+    match entry.filemode() & FILE_TYPE {
         _ if entry.name().is_err() => NOT_UTF8,
-        _ if name.contains('/') => Kind::Unusable("its name holds a slash"),
+        _ if entry.name_bytes().contains(&b'/') => Kind::Unusable("its name holds a slash"),
         FOLDER => Kind::Folder,
         LINK => Kind::Link,
         SUBMODULE => Kind::Unusable("it is a submodule, whose files are not in the repository"),
         _ => Kind::File { executable: entry.filemode() & 0o100 != 0 },
-    };
-    folder.child(&name, kind, Address::Object(entry.id()))
+    }
 }

@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat;
 
 use skillhost_format::{Digest, Lock, LockedPack, LockedSkill};
 
@@ -73,25 +74,21 @@ impl Session<'_> {
     fn upstream_changes(&self, new: &Lock) -> Result<Vec<SkillDiff>> {
         type Locked<'a> = Option<(&'a LockedPack, &'a LockedSkill)>;
         let mut changed: BTreeMap<&str, [Locked; 2]> = BTreeMap::new();
-        for (side, (lock, other)) in [(&self.lock, new), (new, &self.lock)].into_iter().enumerate()
-        {
-            for pack in lock.packs.values().filter(|pack| other.packs.get(&pack.name) != Some(pack))
-            {
-                pack.skills.iter().for_each(|skill| {
-                    changed.entry(&skill.name).or_default()[side] = Some((pack, skill))
-                });
+        let sides = [(&self.lock, new), (new, &self.lock)].map(|(lock, other)| {
+            let differs = |pack: &&LockedPack| other.packs.get(&pack.name) != Some(pack);
+            lock.packs.values().filter(differs).collect::<Vec<_>>()
+        });
+        for (side, packs) in sides.iter().enumerate() {
+            for (pack, skill) in packs.iter().flat_map(|&pack| repeat(pack).zip(&pack.skills)) {
+                changed.entry(&skill.name).or_default()[side] = Some((pack, skill));
             }
         }
         // In one go for each pack, so that the skills are in the cache when they are read one by one.
-        let packs: Vec<_> = new
-            .packs
-            .values()
-            .filter(|pack| self.lock.packs.get(&pack.name) != Some(pack))
-            .collect();
         let fetch = |pack: &&LockedPack| {
             self.project.stored(&pack.pin, &pack.skills.iter().collect::<Vec<_>>()).map(drop)
         };
-        self.project.fetcher.each(&packs, fetch).into_iter().collect::<Result<()>>()?;
+        let [_may_be_gone, fetched] = sides.map(|packs| self.project.fetcher.each(&packs, fetch));
+        fetched.into_iter().collect::<Result<()>>()?;
 
         let limits = &self.project.fetcher.limits;
         let files = |side: Locked| {
