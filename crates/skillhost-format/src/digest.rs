@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::{fmt, io};
 
+use memchr::memchr;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
@@ -110,8 +111,8 @@ pub struct FileHasher {
 impl FileHasher {
     /// Takes the next bytes of the file.
     pub fn update(&mut self, bytes: &[u8]) {
-        self.is_binary = self.is_binary || bytes.contains(&0);
-        if !self.is_binary && (self.as_text.is_some() || bytes.contains(&b'\r')) {
+        self.is_binary = self.is_binary || memchr(0, bytes).is_some();
+        if !self.is_binary && (self.as_text.is_some() || memchr(b'\r', bytes).is_some()) {
             let as_text = self.as_text.get_or_insert_with(|| self.raw.clone());
             for piece in bytes.split_inclusive(|&byte| byte == b'\r') {
                 if self.held_return && !piece.starts_with(b"\n") {

@@ -147,7 +147,8 @@ struct Visitor<'a> {
 
 impl Visitor<'_> {
     fn visit(&self, folder: &Entry) -> Visit {
-        let mut visit = Visit::default();
+        // A first `push` would make room for four, in each of a level's many folders.
+        let mut visit = Visit { skills: Vec::with_capacity(1), ..Visit::default() };
         // Nearly every folder is a skill with its file spelled as usual, which saves listing it.
         if !self.is_top
             && let Ok(metadata) = fs::symlink_metadata(folder.path.join(SKILL_FILE))
