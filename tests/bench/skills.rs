@@ -34,7 +34,7 @@ pub fn skill(number: usize) -> (String, String) {
     // A stride that spreads any run of numbers over the whole corpus.
     let text = &TEXTS[number * 7919 % TEXTS.len()];
     let name = format!("skill-{number}");
-    let text = with_name(text, &name);
+    let text = with_name(text, &name, &Limits::default());
     (name, text)
 }
 

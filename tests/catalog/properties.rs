@@ -64,7 +64,7 @@ proptest! {
     fn a_renamed_skill_has_its_new_name(yaml in frontmatter()) {
         let text = format!("---\n{yaml}---\nBody.\n");
         if header(&text).is_some() {
-            prop_assert_eq!(header(&with_name(&text, "new")).unwrap().name, "new");
+            prop_assert_eq!(header(&with_name(&text, "new", &Limits::default())).unwrap().name, "new");
         }
     }
 

@@ -1,7 +1,7 @@
 //! Files as people really save them.
 
 use serde_json::{Value, json};
-use skillhost::format::{SkillFiles, normalize_name, with_name};
+use skillhost::format::{Document, Limits, Naming, SkillFiles, normalize_name, with_name};
 use skillhost_tests::World;
 
 use crate::column;
@@ -99,7 +99,24 @@ fn a_digest_is_the_hash_of_the_sorted_file_hashes() {
 }
 
 #[test]
+fn renaming_keeps_a_closed_gate_and_beats_a_hidden_name() {
+    for text in [
+        "---\nname: old\n  disable-model-invocation: true\ndescription: d\n---\n",
+        "---\rname: old\rdisable-model-invocation: true\rdescription: d\r---\r",
+        "---\nname: old\n\"n\\x61me\": other\ndisable-model-invocation: true\ndescription: d\n---\n",
+    ] {
+        let renamed = with_name(text, "new", &Limits::default());
+        let parsed = Document::parse(renamed.as_bytes(), Naming::Folder("a"), &Limits::default());
+        let header = parsed.unwrap().header;
+        assert_eq!((&*header.name, &*header.description, header.manual), ("new", "d", true));
+    }
+}
+
+#[test]
 fn renaming_changes_the_name_alone() {
     let text = "---\r\n# ours\r\nname: old\r\ndescription: d\r\n---\r\nname: old\r\n";
-    assert_eq!(with_name(text, "new"), text.replacen("name: old", "name: new", 1));
+    assert_eq!(
+        with_name(text, "new", &Limits::default()),
+        text.replacen("name: old", "name: new", 1)
+    );
 }

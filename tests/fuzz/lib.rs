@@ -35,9 +35,11 @@ pub fn frontmatter(bytes: &[u8]) {
     {
         assert_eq!((parsed.frontmatter, parsed.warnings), (frontmatter, warnings));
     }
-    let renamed = with_name(&decode(bytes).unwrap(), "renamed");
+    let renamed = with_name(&decode(bytes).unwrap(), "renamed", &limits);
     if let Ok((renamed, _)) = Header::parse(renamed.as_bytes(), naming, &limits) {
+        assert_eq!(renamed.name, "renamed");
         assert!(renamed.manual || !header.manual, "renaming opened the gate");
+        assert!(!renamed.requirements.is_empty() || header.requirements.is_empty());
     }
 }
 
@@ -63,7 +65,8 @@ pub fn index_line(bytes: &[u8]) {
     let fetcher = Fetcher::new(folder.path().join("cache")).offline(true);
     let Ok(report) = fetcher.check_registry(registry.to_str().unwrap(), false) else { return };
     // No line is passed over without a word.
-    let lines = decode(bytes).unwrap().lines().filter(|line| !line.trim().is_empty()).count();
+    let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    let lines = text.lines().filter(|line| !line.trim().is_empty()).count();
     assert!(report.versions <= lines && lines <= report.versions + report.diagnostics.len());
 }
 

@@ -31,7 +31,7 @@ pub use project::{
 };
 /// The version of a pack or a plugin.
 pub use semver::Version;
-pub use skill::document::{Document, with_name};
+pub use skill::document::Document;
 pub use skill::files::{
     InvalidPath, SKILL_FILE, SkillFile, SkillFiles, check_path, is_ignored, is_loose_skill,
     is_skill_file,
@@ -39,4 +39,5 @@ pub use skill::files::{
 pub use skill::gating::{CODEX_POLICY_FILE, Requirement};
 pub use skill::header::{Header, Naming};
 pub use skill::lint::{Strictness, lint};
+pub use skill::rename::with_name;
 pub use text::{NotText, decode, invisible_characters, printable};

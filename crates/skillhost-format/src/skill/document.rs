@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::frontmatter::{Fences, Node, Parts, entries, find_fences};
+use super::frontmatter::{Node, Parts};
 use crate::{Diagnostic, Header, Limits, Naming, decode};
 
 /// A parsed `SKILL.md`.
@@ -59,34 +59,4 @@ pub(super) fn lf_text<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Cow<'a, st
     } else {
         text
     })
-}
-
-/// The text of a `SKILL.md` with its `name:` set to a normalised name, and all else as it was.
-#[doc(hidden)]
-pub fn with_name(text: &str, name: &str) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let is_plain =
-        name.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(&name);
-    let field = if is_plain { format!("name: {name}") } else { format!("name: \"{name}\"") };
-    let Fences::Closed { yaml, .. } = find_fences(text) else {
-        return format!("---{newline}{field}{newline}---{newline}{text}");
-    };
-    let entries = entries(&text[yaml.clone()]);
-    let Some(entry) = entries.iter().rfind(|entry| entry.has_key("name")) else {
-        // Before a line that is no key, the name would run on into that line.
-        let first = entries.iter().find(|entry| entry.key().is_some());
-        let (at, line) = first.map_or((yaml.end, ""), |key| (yaml.start + key.offset, key.text));
-        let indent = &line[..line.len() - line.trim_start().len()];
-        return format!("{}{indent}{field}{newline}{}", &text[..at], &text[at..]);
-    };
-    // Comments and blank lines that follow the value are not part of it.
-    let mut lines: Vec<_> = entry.text.split_inclusive('\n').collect();
-    while lines
-        .pop_if(|line| line.trim().is_empty() || line.trim_start().starts_with('#'))
-        .is_some()
-    {}
-    let written = lines.concat();
-    let start = yaml.start + entry.offset + written.len() - written.trim_start().len();
-    let end = yaml.start + entry.offset + written.trim_end().len();
-    format!("{}{field}{}", &text[..start], &text[end..])
 }

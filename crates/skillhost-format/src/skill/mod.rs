@@ -7,3 +7,4 @@ pub(crate) mod gating;
 pub(crate) mod header;
 pub(crate) mod lint;
 mod markdown;
+pub(crate) mod rename;

@@ -58,14 +58,15 @@ impl NewSkill {
         if description.is_empty() {
             return Err(AuthoringError::NoDescription);
         }
-        let header = |value: &str| with_name(&format!("---\ndescription: {value}\n---\n"), &name);
+        let limits = &Limits::default();
+        let header =
+            |value: &str| with_name(&format!("---\ndescription: {value}\n---\n"), &name, limits);
         let plain = header(&description);
         // One word may be a number or a boolean to another parser.
         let reads_back = description.contains(' ')
-            && Header::parse(plain.as_bytes(), Naming::Folder(&name), &Limits::default())
-                .is_ok_and(|(read, warnings)| {
-                    read.description == description && warnings.is_empty()
-                });
+            && Header::parse(plain.as_bytes(), Naming::Folder(&name), limits).is_ok_and(
+                |(read, warnings)| read.description == description && warnings.is_empty(),
+            );
         let header = if reads_back {
             plain
         } else {

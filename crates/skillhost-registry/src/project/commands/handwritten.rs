@@ -98,7 +98,7 @@ impl Project {
             .ok_or_else(|| Diagnostic::error("no-skill", format!("{what} has no SKILL.md")))?;
         let (header, warnings) = Header::parse(skill_md, Naming::Folder(name), limits)?;
         outcome.diagnostics.extend(warnings);
-        Ok(if header.name == name { files_of(files) } else { named(files_of(files), name) })
+        Ok(if header.name == name { files_of(files) } else { named(files_of(files), name, limits) })
     }
 
     /// Moves a hand-written skill's folder or file to a backup. Of a link, only the link moves.

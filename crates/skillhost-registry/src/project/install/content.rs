@@ -106,17 +106,19 @@ fn as_installed(skill: &LockedSkill, stored: Stored, limits: &Limits) -> Result<
         parsed.map_err(|error| error.in_file(format!("{}/{}", skill.name, file.path)))?;
     match header.name == skill.name && skill.upstream_name.is_none() {
         true => Ok(Content::Stored(stored)),
-        false => Ok(Content::Files(named(Content::Stored(stored).into_files()?, &skill.name))),
+        false => {
+            Ok(Content::Files(named(Content::Stored(stored).into_files()?, &skill.name, limits)))
+        }
     }
 }
 
 /// Sets `name:` in the skill's `SKILL.md`.
-pub(in crate::project) fn named(mut files: Files, name: &str) -> Files {
+pub(in crate::project) fn named(mut files: Files, name: &str, limits: &Limits) -> Files {
     for (_, entry) in files.iter_mut().filter(|(path, _)| is_skill_file(path)) {
         if let Entry::File { bytes, .. } = entry
             && let Ok(text) = decode(bytes)
         {
-            *bytes = with_name(&text, name).into_bytes();
+            *bytes = with_name(&text, name, limits).into_bytes();
         }
     }
     files
