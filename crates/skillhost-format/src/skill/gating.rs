@@ -51,7 +51,7 @@ fn is_swallowed(parts: &Parts, key: &str, found: usize) -> bool {
         let line = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '#');
         line.get(..key.len()).is_some_and(|start| same_key(start, key))
     };
-    parts.warnings.iter().any(|warning| warning.code == "yaml-mended")
+    parts.warnings.iter().any(|warning| ["yaml-mended", "duplicate-key"].contains(&warning.code))
         && parts.yaml.is_some_and(|yaml| yaml.lines().filter(starts_with_key).count() > found)
 }
 
