@@ -7,6 +7,12 @@ use serde::Serialize;
 
 /// Advice that goes with an error. The message says what failed; the hint, what to do next.
 pub trait Hint: std::error::Error {
+    /// A stable name for this kind of error, such as `unknown-skill`. Messages get reworded, so
+    /// programs should match on this.
+    fn code(&self) -> &'static str {
+        "other"
+    }
+
     /// What to try next, if there is anything useful to say.
     fn hint(&self) -> Option<String> {
         None
@@ -18,7 +24,11 @@ pub trait Hint: std::error::Error {
     }
 }
 
-impl Hint for std::io::Error {}
+impl Hint for std::io::Error {
+    fn code(&self) -> &'static str {
+        "io"
+    }
+}
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -94,6 +104,10 @@ impl fmt::Display for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 impl Hint for Diagnostic {
+    fn code(&self) -> &'static str {
+        self.code
+    }
+
     fn location(&self) -> Option<(&Path, usize)> {
         self.path.as_deref().zip(self.line)
     }
