@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::error::Error;
 use crate::skill::{DOCUMENT, split_frontmatter};
 use crate::wire::{ABI, MAGIC, put};
 

@@ -3,8 +3,10 @@
 use std::ffi::c_void;
 use std::panic::catch_unwind;
 
+use crate::context::Context;
+use crate::error::Error;
+use crate::skill::{Folder, Skill};
 use crate::wire::{Records, put};
-use crate::{Context, Error, Skill};
 
 /// What an entry returns. With any but `OK`, the reply is a message in plain UTF-8.
 pub mod status {
@@ -27,9 +29,6 @@ pub type Write = unsafe extern "C" fn(sink: Sink, bytes: *const u8, length: usiz
 /// The one function that a dylib exports.
 pub type Entry =
     unsafe extern "C" fn(request: *const u8, length: usize, write: Write, sink: Sink) -> i32;
-
-/// A folder's name, and each file's path, executable bit and content.
-pub type Folder = (&'static str, &'static [(&'static str, bool, &'static [u8])]);
 
 /// An author's function that finishes a skill.
 pub type Compute = fn(&Context, &mut Skill) -> Result<(), Error>;
@@ -54,6 +53,26 @@ pub fn linked() -> impl Iterator<Item = &'static Registration> {
     inventory::iter::<Registration>.into_iter()
 }
 
+impl Skill {
+    /// Loads the skill in `folder` as a host would, from the plugins linked into this program. It is
+    /// meant for a plugin's own tests.
+    ///
+    /// ```no_run
+    /// use skillhost_plugin::{Context, Skill};
+    ///
+    /// let skill = Skill::load("writing-queries", &Context::default().with_config("dialect", "sqlite"))?;
+    /// assert!(skill.body().contains("sqlite"));
+    /// # Ok::<(), skillhost_plugin::Error>(())
+    /// ```
+    pub fn load(folder: &str, context: &Context) -> Result<Self, Error> {
+        let loaded = linked().find_map(|plugin| plugin.load(folder, context));
+        loaded.unwrap_or_else(|| {
+            Err(format!("no linked plugin has the skill `{folder}`; add `use YOUR_CRATE as _;`")
+                .into())
+        })
+    }
+}
+
 impl Registration {
     /// Answers one request with a status and a reply.
     pub fn call(&self, request: &[u8]) -> (i32, Vec<u8>) {
@@ -71,7 +90,7 @@ impl Registration {
         }
     }
 
-    pub(crate) fn load(&self, folder: &str, context: &Context) -> Option<Result<Skill, Error>> {
+    fn load(&self, folder: &str, context: &Context) -> Option<Result<Skill, Error>> {
         let mut skill = Skill::embedded(self.folders.iter().find(|(name, _)| *name == folder)?);
         let compute = self.computed.iter().find(|(name, _)| *name == folder);
         Some(compute.map_or(Ok(()), |(_, compute)| compute(context, &mut skill)).map(|()| skill))

@@ -49,24 +49,22 @@
 mod context;
 mod embed;
 mod entry;
+mod error;
 mod macros;
 mod skill;
 mod wire;
 
 pub use context::Context;
 pub use embed::embed;
+pub use error::Error;
 pub use skill::Skill;
-
-/// Why a skill could not be computed. The host shows its message to the user.
-pub type Error = Box<dyn std::error::Error + Send + Sync>;
 
 /// What the macro and the host share. Not for plugin authors.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::entry::{
-        Compute, Entry, Folder, Registration, Sink, Write, enter, linked, status,
-    };
+    pub use crate::entry::{Compute, Entry, Registration, Sink, Write, enter, linked, status};
     pub use crate::macros::{Section, declares, join, total_length};
+    pub use crate::skill::Folder;
     pub use crate::wire::{ABI, MAGIC, Malformed, Records, put};
     pub use inventory;
 }

@@ -1,4 +1,4 @@
-use crate::entry::Folder;
+use crate::skill::Folder;
 
 /// Makes this crate a plugin, with the skills that its build script gave to [`embed`](crate::embed).
 ///

@@ -1,10 +1,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::entry::{Folder, linked};
-use crate::{Context, Error};
-
 pub(crate) const DOCUMENT: &str = "SKILL.md";
+
+/// A folder's name, and each file's path, executable bit and content.
+pub type Folder = (&'static str, &'static [(&'static str, bool, &'static [u8])]);
 
 /// A skill's files on their way to the host. They start as the embedded folder.
 #[derive(Clone, Debug)]
@@ -19,24 +19,6 @@ pub(crate) struct File {
 }
 
 impl Skill {
-    /// Loads the skill in `folder` as a host would, from the plugins linked into this program. It is
-    /// meant for a plugin's own tests.
-    ///
-    /// ```no_run
-    /// use skillhost_plugin::{Context, Skill};
-    ///
-    /// let skill = Skill::load("writing-queries", &Context::default().with_config("dialect", "sqlite"))?;
-    /// assert!(skill.body().contains("sqlite"));
-    /// # Ok::<(), skillhost_plugin::Error>(())
-    /// ```
-    pub fn load(folder: &str, context: &Context) -> Result<Self, Error> {
-        let loaded = linked().find_map(|plugin| plugin.load(folder, context));
-        loaded.unwrap_or_else(|| {
-            Err(format!("no linked plugin has the skill `{folder}`; add `use YOUR_CRATE as _;`")
-                .into())
-        })
-    }
-
     pub(crate) fn embedded((_, files): &Folder) -> Self {
         let files = files.iter().map(|&(path, executable, bytes)| {
             (path.into(), File { bytes: bytes.into(), executable })
