@@ -1,5 +1,6 @@
 //! Real public skills, which are other people's work and so are not in this repository.
 
+use std::env;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -14,6 +15,9 @@ pub struct Corpus {
 }
 
 /// The corpus in `SKILLHOST_CORPUS` or `../shared/corpus`. Without it the test should return.
+///
+/// A skipped test passes, so a corpus that moved could go unnoticed. The test therefore fails if
+/// the variable names no corpus, or if `CI` is set and `../shared` is there without one.
 pub fn corpus() -> Option<&'static Corpus> {
     static CORPUS: OnceLock<Option<Corpus>> = OnceLock::new();
     let corpus = CORPUS.get_or_init(unpack).as_ref();
@@ -32,9 +36,14 @@ impl Corpus {
 }
 
 fn unpack() -> Option<Corpus> {
-    let beside_checkout = || crate::checkout().join("../shared/corpus");
-    let folder = std::env::var_os("SKILLHOST_CORPUS").map_or_else(beside_checkout, PathBuf::from);
-    let archive = File::open(folder.join("skills.tar.gz")).ok()?;
+    let (named, shared) = (env::var_os("SKILLHOST_CORPUS"), crate::checkout().join("../shared"));
+    let is_expected = named.is_some() || (env::var_os("CI").is_some() && shared.exists());
+    let folder = named.map_or_else(|| shared.join("corpus"), PathBuf::from);
+    let archive = match File::open(folder.join("skills.tar.gz")) {
+        Ok(archive) => archive,
+        Err(error) if is_expected => panic!("no corpus in {}: {error}", folder.display()),
+        Err(_) => return None,
+    };
     let name = format!("corpus-{}", archive.metadata().unwrap().len());
     let skills = crate::binary().with_file_name(name);
     if !skills.exists() {
