@@ -59,10 +59,10 @@ fn real_skills_are_listed_loaded_and_read_on_both_transports() {
 struct Nginx(Child);
 
 impl Nginx {
-    /// Starts with the configuration in `docs/mcp.md`, and returns its URL.
+    /// Starts with the configuration in `docs/guides/mcp.md`, and returns its URL.
     fn start(world: &World, replicas: &[Served; 2]) -> Option<(Self, String)> {
         let nginx = program("nginx")?;
-        let docs = std::fs::read_to_string(checkout().join("docs/mcp.md")).unwrap();
+        let docs = std::fs::read_to_string(checkout().join("docs/guides/mcp.md")).unwrap();
         let site = docs.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
         let site = site.replace("10.0.0.11:7545", replicas[0].address());
         let site = site.replace("10.0.0.12:7545", replicas[1].address());

@@ -14,8 +14,7 @@ use crate::lab::{Lab, assert_has};
 fn the_authors_guide_works_as_written() {
     let mut lab = Lab::with_cargo();
     lab.set("SKILLHOST_SRC", checkout());
-    let page = fs::read_to_string(checkout().join("docs/plugins.md")).unwrap();
-    let guide = page.split("\n## ").find(|section| section.starts_with("Write a plugin")).unwrap();
+    let guide = fs::read_to_string(checkout().join("docs/guides/writing-plugins.md")).unwrap();
     for block in guide.split("```").skip(1).step_by(2) {
         let (info, text) = block.split_once('\n').unwrap();
         if let Some((_, path)) = info.split_once(" file=") {
