@@ -4,6 +4,7 @@ mod check;
 mod commands;
 mod corpus;
 mod discovery;
+mod errors;
 mod gate;
 mod in_code;
 mod limits;
@@ -11,6 +12,7 @@ mod limits;
 mod links;
 mod properties;
 mod reading;
+mod verbose;
 
 use serde_json::Value;
 

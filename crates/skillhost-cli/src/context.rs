@@ -6,7 +6,7 @@ use skillhost::{Catalog, CatalogBuilder, UserDirs, Workspace};
 
 use crate::failure::{Failure, Result};
 use crate::output::Ui;
-use crate::progress;
+use crate::{log, progress};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -23,6 +23,9 @@ pub(crate) struct Options {
     /// Print no progress and no warnings
     #[arg(long, short, global = true)]
     quiet: bool,
+    /// Say what is being done, on standard error; `-vv` says more
+    #[arg(long, short, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
     /// Build the catalog with this profile of the manifest
     #[arg(long, global = true, value_name = "NAME")]
     profile: Option<String>,
@@ -34,6 +37,12 @@ pub(crate) struct Options {
     no_home: bool,
 }
 
+impl Options {
+    pub(crate) fn ui(&self) -> Ui {
+        Ui::new(self.json, self.quiet)
+    }
+}
+
 pub(crate) struct Context {
     pub(crate) ui: Ui,
     options: Options,
@@ -41,12 +50,13 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(options: Options) -> Result<Self> {
+        log::start(options.verbose);
         if let Some(directory) = &options.directory {
             std::env::set_current_dir(directory).map_err(|error| {
-                Failure::new(format!("cannot enter `{}`: {error}", directory.display()))
+                Failure::new("io", format!("cannot enter `{}`: {error}", directory.display()))
             })?;
         }
-        Ok(Self { ui: Ui::new(options.json, options.quiet), options })
+        Ok(Self { ui: options.ui(), options })
     }
 
     /// The workspace around the current folder.
@@ -63,8 +73,10 @@ impl Context {
 
     pub(crate) fn catalog_builder(&self) -> Result<CatalogBuilder> {
         let Options { profile, roots, no_home, .. } = &self.options;
-        let builder = self.workspace()?.catalog().home_skills(!no_home);
-        let builder = profile.iter().fold(builder, CatalogBuilder::profile_named);
+        let mut builder = self.workspace()?.catalog().home_skills(!no_home);
+        if let Some(profile) = profile {
+            builder = builder.profile_named(profile);
+        }
         Ok(roots.iter().fold(builder, CatalogBuilder::root))
     }
 

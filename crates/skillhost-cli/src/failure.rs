@@ -1,48 +1,57 @@
 //! How a command ends badly: what failed, where, and what to type next.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
+use serde::Serialize;
 use skillhost::Hint;
-
-use crate::output;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
 pub(crate) struct Failure {
-    /// `None` when all has been said.
-    message: Option<String>,
-    hint: Option<String>,
-    location: Option<(PathBuf, usize)>,
-    code: u8,
+    /// `None` when the command has already printed all there is to say.
+    pub(crate) error: Option<Box<Reported>>,
+    pub(crate) exit_code: u8,
+}
+
+/// An error, with the keys that `--json` prints.
+#[derive(Serialize)]
+pub(crate) struct Reported {
+    pub(crate) code: &'static str,
+    pub(crate) message: String,
+    pub(crate) hint: Option<String>,
+    #[serde(skip)]
+    pub(crate) location: Option<(PathBuf, usize)>,
 }
 
 impl Failure {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: Some(message.into()), ..Self::exit(1) }
+    /// Scripts match on `code`, so it must never change once released.
+    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Reported { code, message: message.into(), hint: None, location: None }.into()
     }
 
     /// Ends with this exit code and no further word.
-    pub(crate) fn exit(code: u8) -> Self {
-        Self { message: None, hint: None, location: None, code }
+    pub(crate) fn exit(exit_code: u8) -> Self {
+        Self { error: None, exit_code }
     }
 
-    pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
-    }
-
-    pub(crate) fn report(self) -> ExitCode {
-        if let Some(message) = &self.message {
-            let location = self.location.as_ref().map(|(path, line)| (path.as_path(), *line));
-            output::error(message, location, self.hint.as_deref());
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+        if let Some(error) = &mut self.error {
+            error.hint = Some(hint.into());
         }
-        self.code.into()
+        self
+    }
+}
+
+impl From<Reported> for Failure {
+    fn from(error: Reported) -> Self {
+        Self { error: Some(error.into()), exit_code: 1 }
     }
 }
 
 impl<E: Hint> From<E> for Failure {
     fn from(error: E) -> Self {
         let location = error.location().map(|(path, line)| (path.to_owned(), line));
-        Self { hint: error.hint(), location, ..Self::new(error.to_string()) }
+        Reported { code: error.code(), message: error.to_string(), hint: error.hint(), location }
+            .into()
     }
 }

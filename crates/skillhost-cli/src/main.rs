@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod failure;
+mod log;
 mod output;
 mod progress;
 
@@ -12,23 +13,21 @@ use clap::Parser;
 // Linking it is what registers its skills.
 use skillhost_guide as _;
 
-use crate::commands::Command;
-use crate::context::{Context, Options};
-
-/// Install, pin, gate and serve agent skills
-#[derive(Parser)]
-#[command(name = "skillhost", version, max_term_width = 100)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    options: Options,
-}
+use crate::commands::Cli;
+use crate::output::Ui;
 
 fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
-    match Context::new(options).and_then(|context| command.run(&context)) {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            // Parsing stops at the first mistake, so it cannot tell whether `--json` was given.
+            let mut flags = std::env::args_os().skip(1).take_while(|word| word != "--");
+            return Ui::new(flags.any(|word| word == "--json"), false).usage_error(&error);
+        }
+    };
+    let ui = cli.ui();
+    match cli.run() {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+        Err(failure) => ui.failure(&failure),
     }
 }

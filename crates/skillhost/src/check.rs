@@ -9,9 +9,10 @@ use skillhost_format::{
     Diagnostic, Limits, Strictness, decode, invisible_characters, is_skill_file, lint,
 };
 
-use crate::catalog::OnDisk;
 use crate::discovery::{Found, Root, Walker, extra_roots, project_roots};
-use crate::{Error, Origin, Workspace};
+use crate::error::Error;
+use crate::skill::{OnDisk, Origin};
+use crate::workspace::Workspace;
 
 /// What [`check`] found.
 #[derive(Debug, Clone, Default, Serialize)]

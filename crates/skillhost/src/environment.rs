@@ -8,7 +8,7 @@ use std::sync::Arc;
 use directories::{BaseDirs, ProjectDirs};
 use skillhost_format::{Places, Requirement};
 
-use crate::Error;
+use crate::error::Error;
 
 /// The variables and the operating system against which skills' requirements are checked.
 #[derive(Clone)]

@@ -9,33 +9,48 @@
 //! assert_eq!(catalog.get("refunds")?.document()?.body, "Check the order date first.");
 //! # Ok::<(), skillhost::Error>(())
 //! ```
+//!
+//! Start with [`Workspace`] for a project folder, [`Catalog`] for the skills that it offers, and
+//! [`Conversation`] to give them to a model.
+
+// The modules, in layers. Each uses only those in the groups above its own.
+
+mod stamp;
+mod text;
+
+mod error;
+
+mod environment;
+
+mod skill;
+mod workspace;
+
+mod discovery;
+#[cfg(feature = "plugins")]
+mod plugins;
+
+mod catalog;
+
+#[cfg(feature = "watch")]
+mod live;
+#[cfg(feature = "sandbox")]
+pub mod sandbox;
+mod search;
+
+mod conversation;
 
 mod adapters;
 #[cfg(feature = "registry")]
 mod authoring;
-mod catalog;
 mod check;
-mod conversation;
-mod discovery;
-mod environment;
-mod error;
-#[cfg(feature = "watch")]
-mod live;
+mod doctor;
 #[cfg(feature = "registry")]
-mod packs;
-#[cfg(feature = "plugins")]
-mod plugins;
-#[cfg(feature = "sandbox")]
-pub mod sandbox;
-mod search;
-mod workspace;
+mod manage;
 
 pub use adapters::{Adapter, Turn};
 #[cfg(feature = "registry")]
-pub use authoring::{AuthoringError, Draft, NewSkill, Unpacked};
-pub use catalog::{
-    Catalog, CatalogBuilder, Explanation, InlineSkill, Origin, Reason, Skill, State,
-};
+pub use authoring::{Draft, NewSkill, Unpacked};
+pub use catalog::{Catalog, CatalogBuilder, Ranker};
 pub use check::{Checked, check};
 pub use conversation::{
     Activator, Changes, Conversation, ConversationOptions, Cost, Delivery, Event, Index,
@@ -43,29 +58,58 @@ pub use conversation::{
     ToolNames, ToolOutcome,
 };
 pub use discovery::Root;
+pub use doctor::{Diagnosis, WhyEmpty};
 pub use environment::{Environment, UserDirs};
-pub use error::Error;
+#[cfg(feature = "registry")]
+pub use error::AuthoringError;
+#[cfg(feature = "plugins")]
+pub use error::PluginError;
+pub use error::{Error, Explanation, RankerError};
 #[cfg(feature = "watch")]
 pub use live::{CatalogUpdate, LiveCatalog};
-#[cfg(feature = "plugins")]
-pub use plugins::{Approval, PluginError, PluginLocation};
 #[cfg(all(feature = "plugins", feature = "registry"))]
-pub use plugins::{
+pub use manage::plugins::{
     PluginCheck, PluginEnableOptions, PluginInfo, PluginInstallOptions, PluginList, PluginOutcome,
     PluginSkillChanges, PluginSkillInfo, PluginSource, PluginState, Plugins, SkillForecast,
 };
-pub use search::{Hit, Ranker, RankerError};
-/// Skills, manifests and locks as data.
-pub use skillhost_format as format;
+#[cfg(feature = "plugins")]
+pub use plugins::{Approval, PluginLocation};
+pub use search::Hit;
+pub use skill::{InlineSkill, Origin, Reason, Skill, State};
 pub use skillhost_format::{
     Diagnostic, Document, Header, Hint, Limits, Profile, Severity, Strictness,
 };
-/// Sources, registries, the cache, and everything that a [`Project`] takes and returns.
-#[cfg(feature = "registry")]
-pub use skillhost_registry as registry;
 #[cfg(feature = "registry")]
 pub use skillhost_registry::{
     AddRequest, Fetcher, ImportOptions, Outcome, Progress, Project, ProjectError, RemoveOptions,
     SyncOptions, UpdateOptions,
 };
 pub use workspace::Workspace;
+
+/// Skills, manifests and locks as data.
+pub mod format {
+    #[doc(inline)]
+    pub use skillhost_format::{
+        Agent, Dependency, Digest, Lock, Manifest, Naming, Pin, Places, Requirement, SkillFiles,
+        Version, VersionRange, decode, lint, normalize_name, printable,
+    };
+
+    // The first release offered that whole crate here, so the rest of it must stay reachable.
+    #[doc(no_inline)]
+    pub use skillhost_format::*;
+}
+
+/// What a [`Project`] takes and returns, searching registries, and publishing.
+#[cfg(feature = "registry")]
+pub mod registry {
+    #[doc(inline)]
+    pub use skillhost_registry::{
+        Action, Backup, CacheUsage, Drift, DriftKind, Offer, OfferedSkill, Outdated, PackChange,
+        PublishError, PublishOptions, Published, SearchHit, SearchResults, SkillChange, SkillDiff,
+        Source, SourceError, Verification, YankOptions,
+    };
+
+    // The first release offered that whole crate here, so the rest of it must stay reachable.
+    #[doc(no_inline)]
+    pub use skillhost_registry::*;
+}

@@ -1,11 +1,17 @@
 //! A project folder, seen by one user on one machine.
+//!
+//! This is only the paths and settings, which catalogs and sandboxes take as input. The modules
+//! above add the operations.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use skillhost_format::{Manifest, Places, ProjectFileError};
+#[cfg(feature = "registry")]
+use skillhost_registry::Progress;
 
-use crate::{Catalog, CatalogBuilder, Environment, Error, UserDirs};
+use crate::environment::{Environment, UserDirs};
+use crate::error::Error;
 
 /// A project folder with its manifest, and the settings that everything done in it shares.
 ///
@@ -17,7 +23,7 @@ pub struct Workspace {
     environment: Environment,
     offline: bool,
     #[cfg(feature = "registry")]
-    pub(crate) on_progress: Option<crate::packs::OnProgress>,
+    pub(crate) on_progress: Option<OnProgress>,
 }
 
 impl Workspace {
@@ -26,6 +32,7 @@ impl Workspace {
         let start = Self::at(start)?;
         let holding = |name| start.root.ancestors().find(|folder| folder.join(name).exists());
         let root = holding(Manifest::FILE_NAME).or_else(|| holding(".git")).unwrap_or(&start.root);
+        tracing::debug!(root = %root.display(), "found the workspace");
         Ok(Self { root: root.to_owned(), ..start })
     }
 
@@ -67,6 +74,14 @@ impl Workspace {
         self
     }
 
+    /// Reports every fetch that is made for this workspace, and every wait for another process.
+    #[cfg(feature = "registry")]
+    #[must_use]
+    pub fn with_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(OnProgress(std::sync::Arc::new(report)));
+        self
+    }
+
     /// The folder, with links resolved.
     pub fn root(&self) -> &Path {
         &self.root
@@ -101,30 +116,40 @@ impl Workspace {
     pub fn user_config(&self) -> Result<Manifest, Error> {
         user_config(self.user())
     }
+}
 
-    /// Starts a catalog of this workspace's skills.
-    pub fn catalog(&self) -> CatalogBuilder {
-        Catalog::builder().workspace(self.clone())
+#[cfg(feature = "registry")]
+#[derive(Clone)]
+pub(crate) struct OnProgress(pub(crate) std::sync::Arc<dyn Fn(&Progress) + Send + Sync>);
+
+#[cfg(feature = "registry")]
+impl std::fmt::Debug for OnProgress {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("OnProgress")
     }
 }
 
 pub(crate) fn user_config(user: Option<&UserDirs>) -> Result<Manifest, Error> {
-    user.map_or(Ok(Manifest::default()), |user| {
-        read_manifest(user.places().manifest(), Manifest::parse_user)
-    })
+    match user {
+        Some(user) => read_manifest(user.places().manifest(), Manifest::parse_user),
+        None => Ok(Manifest::default()),
+    }
 }
 
 fn read_manifest(
     path: PathBuf,
     parse: fn(&[u8]) -> Result<Manifest, ProjectFileError>,
 ) -> Result<Manifest, Error> {
-    match read_optional(&path)? {
+    let bytes = read_optional(&path)?;
+    tracing::trace!(path = %path.display(), exists = bytes.is_some(), "read a manifest");
+    match bytes {
         Some(bytes) => parse(&bytes).map_err(|cause| Error::Manifest { path, cause }),
         None => Ok(Manifest::default()),
     }
 }
 
-/// Reads a project file that may not exist. A clone can link it to a device that never ends.
+/// Reads a project file that may not exist. Only a regular file is read, because a cloned
+/// repository could make it a link to a device that never ends.
 pub(crate) fn read_optional(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs_err::metadata(path) {
         Ok(metadata) if metadata.is_file() => fs_err::read(path).map(Some),

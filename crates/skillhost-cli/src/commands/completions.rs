@@ -1,5 +1,3 @@
-use clap::CommandFactory;
-
 use crate::context::Context;
 use crate::failure::Result;
 
@@ -10,9 +8,9 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, context: &Context) -> Result {
+    pub(super) fn run(self, context: &Context, mut cli: clap::Command) -> Result {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Cli::command(), "skillhost", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "skillhost", &mut script);
         context.ui.verbatim(&script)
     }
 }

@@ -8,11 +8,34 @@ mod plugin;
 mod registry;
 mod ui;
 
-use crate::context::Context;
+use clap::{CommandFactory, Parser};
+
+use crate::context::{Context, Options};
 use crate::failure::Result;
+use crate::output::Ui;
+
+/// Install, pin, gate and serve agent skills
+#[derive(Parser)]
+#[command(name = "skillhost", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Cli {
+    pub(crate) fn ui(&self) -> Ui {
+        self.options.ui()
+    }
+
+    pub(crate) fn run(self) -> Result {
+        self.command.run(&Context::new(self.options)?)
+    }
+}
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {
+enum Command {
     #[command(flatten)]
     Catalog(catalog::Command),
 
@@ -34,7 +57,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Result {
+    fn run(self, context: &Context) -> Result {
         match self {
             Self::Catalog(command) => command.run(context),
             Self::Agent(command) => command.run(context),
@@ -42,7 +65,7 @@ impl Command {
             Self::Registry(command) => command.run(context),
             Self::Plugin(command) => command.run(context),
             Self::Ui(args) => args.run(context),
-            Self::Completions(args) => args.run(context),
+            Self::Completions(args) => args.run(context, Cli::command()),
         }
     }
 }

@@ -8,7 +8,9 @@ use console::{Style, truncate_str};
 use skillhost::format::{decode, printable};
 use skillhost::{Diagnostic, Limits};
 
-use super::{Ui, count, plain, short_path};
+use super::span::plain;
+use super::ui::Ui;
+use super::words::{count, short_path};
 
 /// More than this would push the result off the screen.
 const MOST_DIAGNOSTICS: usize = 10;
@@ -67,7 +69,7 @@ impl Ui {
     }
 }
 
-pub(crate) fn error(message: &str, location: Option<(&Path, usize)>, hint: Option<&str>) {
+pub(super) fn error(message: &str, location: Option<(&Path, usize)>, hint: Option<&str>) {
     say("error:", Style::new().red(), message);
     if let Some((path, line)) = location {
         quote_line(path, line);

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use console::{measure_text_width, truncate_str};
 
-use super::{Span, dim};
+use super::span::{Span, dim};
 
 const GAP: usize = 2;
 /// No column is cut shorter than this.
@@ -30,9 +30,10 @@ impl Table {
         for row in &self.rows {
             let mut padding = 0;
             for (cell, &width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
-                let text = match measure_text_width(&cell.text) > width {
-                    true => truncate_str(&cell.text, width, "…"),
-                    false => cell.text.as_str().into(),
+                let text = if measure_text_width(&cell.text) > width {
+                    truncate_str(&cell.text, width, "…")
+                } else {
+                    cell.text.as_str().into()
                 };
                 if !text.is_empty() {
                     write!(out, "{:padding$}{}", "", cell.style.apply_to(&text))?;

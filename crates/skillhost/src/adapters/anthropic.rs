@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Wire, call, elements};
-use crate::{ToolCall, ToolDefinition, ToolOutcome};
+use super::wire::{Wire, call, elements};
+use crate::conversation::{ToolCall, ToolDefinition, ToolOutcome};
 
 pub(super) struct Anthropic;
 

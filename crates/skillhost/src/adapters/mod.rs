@@ -5,10 +5,12 @@ mod gemini;
 mod openai_chat;
 mod openai_responses;
 mod strict;
+mod wire;
 
 use serde_json::Value;
 
-use crate::{Conversation, ToolCall, ToolDefinition, ToolOutcome};
+use self::wire::Wire;
+use crate::conversation::{Conversation, ToolCall, ToolDefinition, ToolOutcome};
 
 /// A model API's way of writing tools, calls and results.
 ///
@@ -24,14 +26,6 @@ pub enum Adapter {
     Anthropic,
     /// Gemini's `generateContent`.
     Gemini,
-}
-
-/// What each API does in its own way.
-trait Wire {
-    fn tools(&self, tools: &[ToolDefinition]) -> Vec<Value>;
-    fn replay(&self, reply: &Value) -> Vec<Value>;
-    fn calls(&self, reply: &Value) -> Vec<ToolCall>;
-    fn results(&self, answered: &[(ToolCall, ToolOutcome)]) -> Vec<Value>;
 }
 
 impl Adapter {
@@ -100,20 +94,4 @@ impl Conversation {
             counts_as_step: answered.is_empty() || any(|outcome| outcome.counts_as_step),
         }
     }
-}
-
-/// The elements of what should be an array.
-fn elements(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-/// A call with no name is still one that the API wants answered.
-fn call(id: &Value, name: &Value, arguments: &Value) -> ToolCall {
-    let call = ToolCall::new(name.as_str().unwrap_or_default(), arguments.clone());
-    ToolCall { id: id.as_str().map(str::to_owned), ..call }
-}
-
-/// For an API whose results have no flag for failure.
-fn flagged_text(outcome: &ToolOutcome) -> String {
-    if outcome.is_error { format!("Error: {}", outcome.text) } else { outcome.text.clone() }
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Wire, call, elements, flagged_text, strict};
-use crate::{ToolCall, ToolDefinition, ToolOutcome};
+use super::strict;
+use super::wire::{Wire, call, elements, flagged_text};
+use crate::conversation::{ToolCall, ToolDefinition, ToolOutcome};
 
 pub(super) struct OpenAiResponses;
 

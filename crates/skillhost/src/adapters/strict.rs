@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::elements;
-use crate::ToolDefinition;
+use super::wire::elements;
+use crate::conversation::ToolDefinition;
 
 /// A function as both OpenAI APIs define it: strict if its schema is sure to be accepted so.
 pub(super) fn function(tool: &ToolDefinition) -> Value {

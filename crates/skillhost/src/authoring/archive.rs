@@ -6,7 +6,8 @@ use std::sync::mpsc;
 use skillhost_format::Diagnostic;
 use skillhost_registry::{Fetcher, Progress, Source, Stored, Wanted};
 
-use crate::{Error, Workspace};
+use crate::error::Error;
+use crate::workspace::Workspace;
 
 /// What [`Workspace::unpack_skills`] added.
 #[derive(Debug, Clone)]
@@ -14,7 +15,7 @@ use crate::{Error, Workspace};
 pub struct Unpacked {
     /// The skills' names, sorted.
     pub skills: Vec<String>,
-    /// What had to be mended, or was passed over.
+    /// What had to be repaired, or was passed over.
     pub diagnostics: Vec<Diagnostic>,
 }
 

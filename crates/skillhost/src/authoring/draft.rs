@@ -1,15 +1,14 @@
 //! Editing a skill's `SKILL.md` without losing what someone else wrote to it meanwhile.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Mutex;
 
 use skillhost_format::{Diagnostic, Digest, Document, Limits, Strictness, decode, lint};
-use tempfile::NamedTempFile;
+use skillhost_registry::atomic::Replacement;
 
-use super::{AuthoringError, on_disk};
-use crate::catalog::OnDisk;
-use crate::{Catalog, Error, Skill};
+use crate::catalog::Catalog;
+use crate::error::{AuthoringError, Error};
+use crate::skill::{Content, OnDisk, Skill};
 
 /// A skill's `SKILL.md`, opened for its author, from [`Catalog::edit`].
 #[derive(Debug)]
@@ -95,21 +94,26 @@ impl Draft<'_> {
         self.parse(&text)?;
 
         let path = self.path();
-        let mut staged = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        staged.write_all(text.as_bytes())?;
-        staged.as_file().set_permissions(fs_err::metadata(path)?.permissions())?;
-        staged.as_file().sync_all()?;
+        let replacement = Replacement::new(path, text.as_bytes())?;
 
-        // Other editors take no lock, so the look comes as late as it can.
+        // Other editors take no lock, so the file is compared at the last moment.
         let _alone = SAVING.lock();
         if Digest::of_bytes(&self.disk.skill_md(self.limits())?) != revision {
             return Err(AuthoringError::Changed { path: path.into() }.into());
         }
-        fs_err::rename(staged.path(), path)?;
+        replacement.commit()?;
         Ok(name)
     }
 
     fn limits(&self) -> &Limits {
         &self.skill.descriptor().limits
+    }
+}
+
+/// The files of a skill that can be edited.
+pub(super) fn on_disk(skill: &Skill) -> Result<&OnDisk, AuthoringError> {
+    match &skill.descriptor().content {
+        Content::Disk(disk) => Ok(disk),
+        _ => Err(AuthoringError::NoFile { name: skill.name().into() }),
     }
 }

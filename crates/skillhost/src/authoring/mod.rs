@@ -4,21 +4,11 @@
 
 mod archive;
 mod draft;
-mod error;
 mod new;
+#[cfg(feature = "sandbox")]
+mod register;
 mod remove;
 
 pub use archive::Unpacked;
 pub use draft::Draft;
-pub use error::AuthoringError;
 pub use new::NewSkill;
-
-use crate::Skill;
-use crate::catalog::{Content, OnDisk};
-
-fn on_disk(skill: &Skill) -> Result<&OnDisk, AuthoringError> {
-    match &skill.descriptor().content {
-        Content::Disk(disk) => Ok(disk),
-        _ => Err(AuthoringError::NoFile { name: skill.name().into() }),
-    }
-}

@@ -7,8 +7,8 @@ use skillhost_format::{
     with_name,
 };
 
-use super::AuthoringError;
-use crate::{Error, Workspace};
+use crate::error::{AuthoringError, Error};
+use crate::workspace::Workspace;
 
 const DESCRIPTION: &str =
     "Say what this skill does and when to use it. A model chooses by this line alone.";

@@ -2,9 +2,10 @@
 
 use skillhost_registry::Outcome;
 
-use super::on_disk;
-use crate::catalog::Shape;
-use crate::{Error, Origin, Skill, Workspace};
+use super::draft::on_disk;
+use crate::error::Error;
+use crate::skill::{Origin, Shape, Skill};
+use crate::workspace::Workspace;
 
 impl Workspace {
     /// Removes one of the skills of this workspace's catalog. Nothing of the user's is lost: a

@@ -3,37 +3,32 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use skillhost_format::{Diagnostic, Header, Limits, Manifest, Naming, Places, Profile};
+use skillhost_format::{Diagnostic, Header, Limits, Manifest, Naming, Places};
 
-use super::builder::Added;
+use super::builder::{Added, CatalogBuilder};
+use super::derived::Derived;
 use super::gate::{Gate, Probed};
-use super::skill::{Content, Descriptor};
-use super::{CatalogBuilder, Inner};
-use crate::discovery::{Found, Installed, Walker, extra_roots, project_roots};
-use crate::{
-    Catalog, Environment, Error, InlineSkill, Origin, Root, Skill, State, UserDirs, Workspace,
-};
+use super::settings::Settings;
+use super::snapshot::{Catalog, Inner};
+use crate::discovery::{Found, Installed, Root, Walker, extra_roots, project_roots};
+use crate::environment::{Environment, UserDirs};
+use crate::error::Error;
+use crate::skill::{Content, Descriptor, InlineSkill, Origin, Skill, State};
+use crate::workspace::Workspace;
 
-/// The manifests that a catalog obeys.
-pub(super) struct Settings {
-    pub(super) manifest: Manifest,
-    pub(super) user_config: Manifest,
-    pub(super) limits: Arc<Limits>,
+impl CatalogBuilder {
+    /// Discovers and gates the skills.
+    ///
+    /// A bad file in a folder becomes one of [`Catalog::diagnostics`]. A broken manifest, an
+    /// unknown profile, or a skill, file or folder added in code that cannot be read is an error.
+    pub fn build(&self) -> Result<Catalog, Error> {
+        catalog(self)
+    }
 }
 
-pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
-    let user_config = crate::workspace::user_config(builder.user.as_ref())?;
-    let settings = Settings {
-        manifest: builder
-            .workspace
-            .as_ref()
-            .map(Workspace::manifest)
-            .transpose()?
-            .unwrap_or_default(),
-        limits: Arc::new(builder.limits.clone().unwrap_or_else(|| user_config.limits.clone())),
-        user_config,
-    };
-    let gate = gate(builder, &settings)?;
+fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
+    let settings = Settings::read(builder)?;
+    let gate = settings.gate(builder)?;
     let mut gathered = Gathered::new(builder, &settings);
     gathered.host(&builder.added)?;
     gathered.on_disk(builder, &settings, &gate.environment)?;
@@ -50,9 +45,9 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
 
     let own = descriptors.len();
     descriptors.extend(
-        builder.pool.iter().flat_map(Catalog::skills).map(|skill| Arc::clone(&skill.descriptor)),
+        builder.base.iter().flat_map(Catalog::skills).map(|skill| Arc::clone(&skill.descriptor)),
     );
-    let inherited = builder.pool.iter().flat_map(Catalog::always);
+    let inherited = builder.base.iter().flat_map(Catalog::always);
     let inherited =
         inherited.filter(|name| gate.profiles.iter().all(|(_, profile)| profile.allows(name)));
     let always = inherited.cloned().chain(
@@ -61,15 +56,17 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
             .flat_map(|(_, profile)| &profile.always)
             .map(|name| skillhost_format::normalize_name(name).unwrap_or_else(|| name.clone())),
     );
+    let skills = judge(descriptors, own, &gate, &mut diagnostics);
+    tracing::debug!(skills = skills.len(), problems = diagnostics.len(), "built a catalog");
     Ok(Catalog(Arc::new(Inner {
-        skills: judge(descriptors, own, &gate, &mut diagnostics),
+        skills,
         always: always.collect(),
         cache: builder.cache.clone().or_else(|| Some(builder.user.as_ref()?.cache.clone())),
         limits: Arc::clone(&settings.limits),
-        pool: builder.pool.clone(),
-        search: crate::search::Search::new(builder.ranker.as_ref(), builder.pool.as_ref()),
+        base: builder.base.clone(),
+        ranker: builder.ranker.clone(),
         fingerprint: OnceLock::new(),
-        indexes: Default::default(),
+        derived: Derived::default(),
         diagnostics,
         roots,
         gate,
@@ -77,27 +74,8 @@ pub(super) fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
     })))
 }
 
-fn gate(builder: &CatalogBuilder, settings: &Settings) -> Result<Gate, Error> {
-    let Settings { manifest, user_config, .. } = settings;
-    let name = builder.profile_name.as_deref().unwrap_or("default");
-    let named = manifest.profiles.get(name).or_else(|| user_config.profiles.get(name));
-    if named.is_none() && name != "default" {
-        let known = manifest.profiles.keys().chain(user_config.profiles.keys()).cloned().collect();
-        return Err(Error::UnknownProfile { name: name.to_owned(), known });
-    }
-    let named = named.map(|profile: &Profile| (Some(name.to_owned()), profile.clone()));
-    Ok(Gate {
-        disabled: manifest.skills.disabled.iter().cloned().collect(),
-        disabled_by_user: user_config.skills.disabled.iter().cloned().collect(),
-        profiles: named
-            .into_iter()
-            .chain(builder.profiles.iter().map(|profile| (None, profile.clone())))
-            .collect(),
-        environment: builder.environment.clone().unwrap_or_else(Environment::current),
-    })
-}
-
-/// Sorts by name and gives each its verdict. Past the first `own`, skills are a pool's.
+/// Sorts by name and gives each its verdict. Those past the first `own` come from the catalog that
+/// this one extends.
 fn judge(
     descriptors: Vec<Arc<Descriptor>>,
     own: usize,
@@ -121,12 +99,16 @@ fn judge(
         let Some(winner) = usable.next() else { continue };
         for loser in usable {
             loser.state = State::Shadowed;
-            // Overriding a pool's skill is what extending it is for.
+            // A catalog is extended in order to override its skills, so that needs no warning.
             if (loser.rank as usize) < own {
                 let message = format!("`{}` is shadowed by {}", loser.name(), winner.whereabouts());
                 diagnostics.push(loser.about(Diagnostic::warning("shadowed", message)));
             }
         }
+    }
+    for skill in &skills {
+        let reason = skill.reason.map(tracing::field::display);
+        tracing::trace!(skill = skill.name(), state = %skill.state, reason, "judged a skill");
     }
     skills
 }

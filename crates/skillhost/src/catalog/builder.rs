@@ -1,10 +1,16 @@
 //! What goes into a catalog.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use skillhost_format::{Limits, Profile};
 
-use crate::{Catalog, Environment, Error, InlineSkill, Origin, Root, UserDirs, Workspace};
+use super::ranker::Ranker;
+use super::snapshot::Catalog;
+use crate::discovery::Root;
+use crate::environment::{Environment, UserDirs};
+use crate::skill::{InlineSkill, Origin};
+use crate::workspace::Workspace;
 
 /// Says where skills come from and how they are gated. Nothing is read before [`Self::build`].
 ///
@@ -14,19 +20,20 @@ use crate::{Catalog, Environment, Error, InlineSkill, Origin, Root, UserDirs, Wo
 pub struct CatalogBuilder {
     pub(super) added: Vec<Added>,
     pub(super) roots: Vec<PathBuf>,
-    pub(super) pool: Option<Catalog>,
+    /// The catalog that this one extends.
+    pub(super) base: Option<Catalog>,
     pub(super) workspace: Option<Workspace>,
-    pub(crate) user: Option<UserDirs>,
+    pub(super) user: Option<UserDirs>,
     pub(super) home_skills: bool,
     pub(super) confine_links: bool,
     pub(super) profile_name: Option<String>,
     pub(super) profiles: Vec<Profile>,
-    pub(crate) environment: Option<Environment>,
-    pub(crate) limits: Option<Limits>,
+    pub(super) environment: Option<Environment>,
+    pub(super) limits: Option<Limits>,
     pub(super) cache: Option<PathBuf>,
-    pub(crate) ranker: Option<std::sync::Arc<dyn crate::Ranker>>,
+    pub(super) ranker: Option<Arc<dyn Ranker>>,
     #[cfg(feature = "plugins")]
-    pub(super) plugins: super::plugins::InCode,
+    pub(super) plugins: InCode,
 }
 
 /// Something of the `host` origin.
@@ -37,16 +44,43 @@ pub(super) enum Added {
     Folder(Root),
 }
 
-impl CatalogBuilder {
-    pub(super) fn extending(pool: &Catalog) -> Self {
-        Self {
-            environment: Some(pool.0.gate.environment.clone()),
-            limits: Some(Limits::clone(&pool.0.limits)),
-            pool: Some(pool.clone()),
-            ..Self::default()
-        }
+/// What the program has said about plugins.
+#[cfg(feature = "plugins")]
+#[derive(Debug, Clone, Default)]
+pub(super) struct InCode {
+    pub(super) tables: std::collections::BTreeMap<String, skillhost_format::PluginTable>,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) approved: Vec<String>,
+}
+
+impl Catalog {
+    /// Starts an empty catalog, which searches nowhere until it is told to.
+    pub fn builder() -> CatalogBuilder {
+        CatalogBuilder::default()
     }
 
+    /// Starts a catalog that shares this one's usable skills, and can add its own or narrow them.
+    ///
+    /// Nothing is read again, this catalog is not affected, and what it hides stays hidden.
+    pub fn extend(&self) -> CatalogBuilder {
+        CatalogBuilder {
+            environment: Some(self.0.gate.environment.clone()),
+            limits: Some(Limits::clone(&self.0.limits)),
+            ranker: self.0.ranker.clone(),
+            base: Some(self.clone()),
+            ..CatalogBuilder::default()
+        }
+    }
+}
+
+impl Workspace {
+    /// Starts a catalog of this workspace's skills.
+    pub fn catalog(&self) -> CatalogBuilder {
+        Catalog::builder().workspace(self.clone())
+    }
+}
+
+impl CatalogBuilder {
     /// Adds a workspace's skills, plugins and manifest, with its user and environment.
     pub fn workspace(mut self, workspace: Workspace) -> Self {
         self.user = self.user.or_else(|| workspace.user().cloned());
@@ -138,11 +172,9 @@ impl CatalogBuilder {
         self
     }
 
-    /// Discovers and gates the skills.
-    ///
-    /// A bad file in a folder becomes one of [`Catalog::diagnostics`]. A broken manifest, an
-    /// unknown profile, or a skill, file or folder added in code that cannot be read is an error.
-    pub fn build(&self) -> Result<Catalog, Error> {
-        super::assemble::catalog(self)
+    /// Ranks searches this way, in this catalog and those that extend it.
+    pub fn ranker(mut self, ranker: impl Ranker + 'static) -> Self {
+        self.ranker = Some(Arc::new(ranker));
+        self
     }
 }

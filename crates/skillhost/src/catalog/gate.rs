@@ -1,72 +1,11 @@
 //! The one function that decides who may see a skill, and says why not.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fmt;
 
-use serde::Serialize;
 use skillhost_format::{Profile, Requirement};
 
-use super::skill::Descriptor;
-use crate::Environment;
-
-/// Who may use a skill.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum State {
-    /// The model, the user and the program.
-    Visible,
-    /// The user and the program. To the model it does not exist.
-    Manual,
-    /// Nobody, for a [`Reason`].
-    Hidden,
-    /// Nobody, because another skill has its name.
-    Shadowed,
-}
-
-/// Why a skill is hidden.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// Nobody has enabled its plugin.
-    PluginNotEnabled,
-    /// The manifest exposes it, but this user has not approved the plugin's file.
-    PluginNotApproved,
-    /// The plugin's file or config has changed since it was approved.
-    PluginChanged,
-    /// Its plugin is enabled, but does not expose it.
-    NotExposed,
-    /// It was disabled.
-    Disabled,
-    /// The profile leaves it out.
-    Profile,
-    /// It needs a program, a variable or a system that is not here.
-    Requirement,
-}
-
-impl fmt::Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-/// How far a plugin's skill has come through the three steps.
-#[derive(Debug, Clone)]
-pub(crate) struct PluginStanding {
-    pub(crate) id: String,
-    pub(crate) version: String,
-    pub(crate) is_enabled: bool,
-    pub(crate) is_approved: bool,
-    pub(crate) has_changed: bool,
-    pub(crate) is_exposed: bool,
-}
+use crate::environment::Environment;
+use crate::skill::{Descriptor, Reason};
 
 #[derive(Debug)]
 pub(super) struct Gate {
@@ -78,7 +17,8 @@ pub(super) struct Gate {
     pub(super) environment: Environment,
 }
 
-/// Many skills ask for the same programs, and each look-up searches `PATH`.
+/// Whether each requirement is met. Many skills ask for the same programs, and each look-up
+/// searches `PATH`, so the answers are kept.
 pub(super) type Probed = HashMap<Requirement, bool>;
 
 impl Gate {

@@ -1,24 +1,16 @@
 //! Plugins as a source of a catalog's skills.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skillhost_format::{Diagnostic, PluginTable, normalize_name};
+use skillhost_format::{Diagnostic, normalize_name};
 
-use super::assemble::Settings;
-use super::gate::PluginStanding;
-use super::skill::{Content, Descriptor};
+use super::builder::{CatalogBuilder, InCode};
+use super::settings::Settings;
+use crate::error::Error;
 use crate::plugins::{self, Approval, Plugin, Scope};
-use crate::{CatalogBuilder, Error, Origin, Workspace};
-
-/// What the program has said about plugins.
-#[derive(Debug, Clone, Default)]
-pub(super) struct InCode {
-    tables: BTreeMap<String, PluginTable>,
-    files: Vec<PathBuf>,
-    approved: Vec<String>,
-}
+use crate::skill::{Content, Descriptor, Origin, PluginStatus};
+use crate::workspace::Workspace;
 
 impl CatalogBuilder {
     /// Adds a plugin's dylib. Like any other, it is hidden until it is approved and exposed.
@@ -65,7 +57,7 @@ impl CatalogBuilder {
     }
 }
 
-/// The skills of every plugin, whatever its standing. No plugin's code runs.
+/// The skills of every plugin, hidden or not. No plugin's code runs.
 pub(super) fn descriptors(
     builder: &CatalogBuilder,
     settings: &Settings,
@@ -74,8 +66,8 @@ pub(super) fn descriptors(
 ) -> Result<Vec<Arc<Descriptor>>, Error> {
     let InCode { tables: in_code, files, approved } = &builder.plugins;
     let has_own = builder.workspace.is_some() || builder.user.is_some();
-    // The pool has dealt with the linked plugins.
-    if builder.pool.is_some() && !has_own && in_code.is_empty() && files.is_empty() {
+    // The catalog that this one extends has the linked plugins already, and there are no others.
+    if builder.base.is_some() && !has_own && in_code.is_empty() && files.is_empty() {
         return Ok(Vec::new());
     }
     for file in files {
@@ -102,8 +94,8 @@ pub(super) fn descriptors(
             expose.map(|names| names.iter().filter_map(|name| normalize_name(name)).collect());
         descriptors.extend(plugin.skills().iter().map(|skill| {
             let header = skill.header().clone();
-            let plugin = Some(standing(&plugin, exposed.as_deref(), &header.name).into());
-            let content = Content::Plugin(skill.clone());
+            let plugin = Some(status(&plugin, exposed.as_deref(), &header.name).into());
+            let content = Content::Plugin(Arc::new(skill.clone()));
             let descriptor = Descriptor::new(header, Origin::Plugin, content, &settings.limits);
             Arc::new(Descriptor { plugin, ..descriptor })
         }));
@@ -111,8 +103,8 @@ pub(super) fn descriptors(
     Ok(descriptors)
 }
 
-fn standing(plugin: &Plugin, exposed: Option<&[String]>, skill: &String) -> PluginStanding {
-    PluginStanding {
+fn status(plugin: &Plugin, exposed: Option<&[String]>, skill: &String) -> PluginStatus {
+    PluginStatus {
         id: plugin.id().to_owned(),
         version: plugin.version().to_string(),
         is_enabled: exposed.is_some(),

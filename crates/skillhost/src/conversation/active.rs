@@ -2,10 +2,14 @@
 
 use skillhost_format::{Digest, SKILL_FILE};
 
+use super::event::Activator;
+#[cfg(feature = "sandbox")]
+use super::extension::Extension;
 use super::frame::{inert, line, xml};
+use super::options::ConversationOptions;
 use super::placeholders::Placeholders;
-use super::{Activator, ConversationOptions};
-use crate::{Error, Skill};
+use crate::error::Error;
+use crate::skill::Skill;
 
 /// A skill can have thousands of files, which the model can list if it needs to.
 const MOST_FILES: usize = 100;
@@ -66,7 +70,8 @@ impl Active {
             text += &format!("Description: {}\n\n", line(skill.description()));
         }
         text += &inert(body.trim_start_matches('\n').trim_end());
-        // A path would make the system prompt differ between machines, so it needs a reason.
+        // A path makes the system prompt differ between machines, so one is put there only if the
+        // skill has files or the model asked for it.
         let folder = folder.filter(|_| is_indexed || !request.in_prompt || !files.is_empty());
         text += &resources(name, folder, &files, options);
         text += "\n</skill_content>";
@@ -77,12 +82,16 @@ impl Active {
     }
 }
 
-/// The folder that the model is told of.
+/// The folder that the model is told of: where its commands find the skill, if it can run any.
 fn shown_folder(skill: &Skill, options: &ConversationOptions) -> Result<Option<String>, Error> {
-    match options.extensions.iter().find_map(|extension| extension.folder(skill)) {
-        None if options.style.paths => Ok(skill.folder()?.map(|path| path.display().to_string())),
-        moved => Ok(moved),
+    #[cfg(feature = "sandbox")]
+    if options.extensions.iter().any(|extension| matches!(extension, Extension::Run(_))) {
+        return Ok(Some(crate::sandbox::skill_path(skill.name())));
     }
+    if !options.style.paths {
+        return Ok(None);
+    }
+    Ok(skill.folder()?.map(|path| path.display().to_string()))
 }
 
 fn resources(
@@ -108,8 +117,9 @@ fn resources(
             lines.push(format!("{} more files are not listed.", files.len() - MOST_FILES));
         }
     }
-    match lines.is_empty() {
-        true => String::new(),
-        false => format!("\n\n<skill_resources>\n{}\n</skill_resources>", lines.join("\n")),
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("\n\n<skill_resources>\n{}\n</skill_resources>", lines.join("\n"))
     }
 }

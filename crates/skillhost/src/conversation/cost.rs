@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::Conversation;
+use super::state::Conversation;
 
 /// What one skill adds to a conversation's system prompt.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -9,7 +9,7 @@ const FRAMES: [&str; 5] =
 /// Text that can neither close a frame, open one, nor hide characters from a reader.
 ///
 /// All other markup stays as written, since skills are full of code.
-pub(crate) fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let text = printable(text);
     let mut pieces = text.split('<');
     let mut inert = String::with_capacity(text.len());

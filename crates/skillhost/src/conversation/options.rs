@@ -3,7 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Event, Extension, ToolNames};
+use super::call::ToolNames;
+use super::event::Event;
+#[cfg(feature = "sandbox")]
+use super::extension::Extension;
+use crate::text::quoted;
 
 /// How a [`Conversation`](crate::Conversation) presents skills to its model.
 ///
@@ -21,7 +25,8 @@ pub struct ConversationOptions {
     pub(super) stateless: bool,
     pub(super) page_size: usize,
     pub(super) observers: Vec<Arc<Observer>>,
-    pub(super) extensions: Vec<Arc<dyn Extension>>,
+    #[cfg(feature = "sandbox")]
+    pub(crate) extensions: Vec<Extension>,
 }
 
 type Observer = dyn Fn(&Event) + Send + Sync;
@@ -80,6 +85,7 @@ impl ConversationOptions {
             stateless: false,
             page_size: 20_000,
             observers: Vec::new(),
+            #[cfg(feature = "sandbox")]
             extensions: Vec::new(),
         }
     }
@@ -142,7 +148,6 @@ impl ConversationOptions {
     /// For a model that has a shell in place of our tools: the prompt tells it to run this
     /// command, such as `["skillhost", "--profile", "support"]`, with `show` and `find`.
     pub fn through_command(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
         let words: Vec<_> = words.into_iter().map(|word| quoted(word.as_ref())).collect();
         self.style.command = Some(words.join(" "));
         self
@@ -151,12 +156,6 @@ impl ConversationOptions {
     /// Calls `observer` with each event, on the thread that caused it.
     pub fn observe(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.observers.push(Arc::new(observer));
-        self
-    }
-
-    #[allow(dead_code, reason = "only optional features extend a conversation")]
-    pub(crate) fn extension(mut self, extension: impl Extension + 'static) -> Self {
-        self.extensions.push(Arc::new(extension));
         self
     }
 }

@@ -60,9 +60,10 @@ impl Placeholders<'_> {
         if word == "ARGUMENTS" {
             let inside = after.strip_prefix("ARGUMENTS[").unwrap_or_default();
             let digits = leading(inside, |c| c.is_ascii_digit());
-            return Some(match !digits.is_empty() && inside[digits.len()..].starts_with(']') {
-                true => ("$ARGUMENTS[]".len() + digits.len(), nth(digits)),
-                false => ("$ARGUMENTS".len(), Some(all)),
+            return Some(if !digits.is_empty() && inside[digits.len()..].starts_with(']') {
+                ("$ARGUMENTS[]".len() + digits.len(), nth(digits))
+            } else {
+                ("$ARGUMENTS".len(), Some(all))
             });
         }
         if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -1,7 +1,12 @@
 //! Narrows a conversation to the skills that suit its task.
 
-use super::{Activator, Active, Index, Request};
-use crate::{Conversation, Error, Hit, Skill};
+use super::active::{Active, Request};
+use super::event::Activator;
+use super::index::Index;
+use super::state::Conversation;
+use crate::error::Error;
+use crate::search::Hit;
+use crate::skill::Skill;
 
 /// What [`Conversation::route`] does with the best skills for a task, and how many it takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

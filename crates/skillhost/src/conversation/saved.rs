@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 use skillhost_format::Digest;
 
-use super::{Activator, Active, Request};
-use crate::{Catalog, Conversation, ConversationOptions, Error, Event};
+use super::active::{Active, Request};
+use super::event::{Activator, Event};
+use super::options::ConversationOptions;
+use super::state::Conversation;
+use crate::catalog::Catalog;
+use crate::error::Error;
 
 /// A [`Conversation`] as data, for any `serde` format: names, digests and arguments, and no text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

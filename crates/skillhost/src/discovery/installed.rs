@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use skillhost_format::{Diagnostic, InstalledPack, Places, Receipt, Receipts};
 
-use super::{Found, Root};
+use super::read::Found;
+use super::roots::Root;
 use crate::workspace::read_optional;
 
 /// The receipts of one project, and the folders that they speak of.

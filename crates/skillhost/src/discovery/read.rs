@@ -1,13 +1,13 @@
 //! Reads as little of a skill as it takes to list it.
 
 use std::fs::{File, Metadata};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::Path;
 
 use skillhost_format::{CODEX_POLICY_FILE, Diagnostic, Header, Limits};
 
-use crate::catalog::{OnDisk, Shape};
+use crate::skill::{OnDisk, Shape};
+use crate::stamp::Stamp;
 
 /// Enough for nearly every frontmatter, in one system call.
 const START_BYTES: usize = 4096;
@@ -32,7 +32,7 @@ pub(super) fn read(
     if place.shape != Shape::Loose {
         let policy = place.path.with_file_name(CODEX_POLICY_FILE);
         if policy.metadata().is_ok_and(|policy| policy.is_file()) {
-            // Bytes that are not text make an unreadable policy count as closed.
+            // A policy that cannot be read must count as closed, as one that is not text does.
             let bytes = read_up_to(&policy, limits.skill_md_bytes).unwrap_or(vec![0]);
             warnings.extend(header.apply_codex_policy(&bytes, limits).map(|w| w.in_file(policy)));
         }
@@ -75,14 +75,19 @@ fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Changes when the file does, even if its length and modification time are put back.
+/// Changes when the file does. Its length and modification time can be put back, but its inode and
+/// change time cannot.
+#[cfg(unix)]
 fn stamp(metadata: &Metadata) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()).hash(&mut hasher);
-    }
-    hasher.finish()
+    use std::os::unix::fs::MetadataExt;
+    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
+    let stamp = Stamp::default().number(metadata.len()).number(metadata.ino());
+    times.into_iter().fold(stamp, Stamp::number).finish()
+}
+
+#[cfg(not(unix))]
+fn stamp(metadata: &Metadata) -> u64 {
+    let modified = metadata.modified().unwrap_or(std::time::UNIX_EPOCH);
+    let since = modified.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+    Stamp::default().number(metadata.len()).bytes(since.as_nanos().to_le_bytes()).finish()
 }

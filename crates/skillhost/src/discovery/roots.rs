@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use skillhost_format::{Manifest, Places};
 
-use crate::{Environment, Origin};
+use crate::environment::Environment;
+use crate::skill::Origin;
 
 /// A folder that was searched for skills.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Root {
     /// The folder, which need not exist.
-    #[serde(serialize_with = "crate::catalog::lossy_path")]
+    #[serde(serialize_with = "crate::text::lossy_path")]
     pub path: PathBuf,
     /// The origin of the skills in it.
     pub origin: Origin,

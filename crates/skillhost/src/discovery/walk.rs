@@ -11,7 +11,7 @@ use skillhost_format::{Diagnostic, Limits, SKILL_FILE, is_ignored, is_loose_skil
 
 use super::read::{Found, read, unreadable};
 use super::roots::{Kind, Root};
-use crate::catalog::{OnDisk, Shape};
+use crate::skill::{OnDisk, Shape};
 
 /// Walks roots in turn, and remembers what it has seen, so that two ways to a skill count once.
 pub(crate) struct Walker<'a> {
@@ -104,11 +104,12 @@ impl<'a> Walker<'a> {
             );
             self.diagnostics.push(Diagnostic::warning("limit", message).in_file(&too_deep.path));
         }
-        // A later root may reach these in time.
+        // These were too deep to visit from this root, but a later root may reach them.
         for folder in level {
             self.seen.remove(folder.real.as_os_str());
         }
         root.skills = found.len();
+        tracing::debug!(root = %root.path.display(), skills = root.skills, "searched a root");
         found
     }
 
@@ -210,12 +211,13 @@ impl Visitor<'_> {
         visit: &mut Visit,
     ) {
         let path = folder.path.join(name);
-        let target = match metadata.is_symlink() {
-            true => self.follow(&path, visit),
-            false => Some((folder.real.join(name), metadata)),
+        let target = if metadata.is_symlink() {
+            self.follow(&path, visit)
+        } else {
+            Some((folder.real.join(name), metadata))
         };
         let Some((real, metadata)) = target else { return };
-        // Or a clone could have any file of the user's put into a prompt.
+        // A cloned repository can hold a link to any file of the user's, which would reach a prompt.
         if !is_skill_file(file_name(&real))
             && self.root.stranger.as_ref().is_some_and(|workspace| !real.starts_with(workspace))
         {

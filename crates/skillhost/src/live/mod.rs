@@ -1,12 +1,16 @@
 //! A catalog that follows the disk.
 
 mod plan;
+mod shared;
 mod watch;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use crate::{Catalog, CatalogBuilder, Error};
+pub use self::shared::CatalogUpdate;
+use self::shared::{Shared, lock};
+use crate::catalog::{Catalog, CatalogBuilder};
+use crate::error::Error;
 
 /// A catalog that is built again whenever a skill, an install or the gate changes on disk.
 ///
@@ -24,28 +28,6 @@ use crate::{Catalog, CatalogBuilder, Error};
 pub struct LiveCatalog {
     shared: Arc<Shared>,
     thread: Arc<watch::Handle>,
-}
-
-/// What a [`LiveCatalog`] tells its subscribers.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub enum CatalogUpdate {
-    /// A skill came, went, was edited or changed its state.
-    Skills(Catalog),
-    /// The skills are as they were, but one of their other files or a diagnostic may not be.
-    Files(Catalog),
-    /// The catalog could not be built, as when the manifest is broken. The last good one stays.
-    Failed(Arc<Error>),
-}
-
-type Subscriber = dyn Fn(&CatalogUpdate) + Send + Sync;
-
-struct Shared {
-    /// Held while building, so that an older catalog never replaces a newer one.
-    builder: Mutex<CatalogBuilder>,
-    current: Mutex<Catalog>,
-    failure: Mutex<Option<Arc<Error>>>,
-    subscribers: Mutex<Vec<Arc<Subscriber>>>,
 }
 
 impl CatalogBuilder {
@@ -90,46 +72,4 @@ impl fmt::Debug for LiveCatalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("LiveCatalog").field(&self.current()).finish()
     }
-}
-
-impl Shared {
-    fn current(&self) -> Catalog {
-        lock(&self.current).clone()
-    }
-
-    /// Unless a file `was_touched`, an equal catalog is dropped, and the old one's caches are kept.
-    fn rebuild(&self, was_touched: bool) -> Result<Catalog, Error> {
-        let builder = lock(&self.builder);
-        let (old, new) = (self.current(), builder.build()?);
-        let had_failed = lock(&self.failure).take().is_some();
-        let is_equal = new.diagnostics() == old.diagnostics() && new.0.inputs == old.0.inputs;
-        let update = match new.fingerprint() == old.fingerprint() {
-            true if is_equal && !was_touched && !had_failed => return Ok(old),
-            true => CatalogUpdate::Files(new.clone()),
-            false => CatalogUpdate::Skills(new.clone()),
-        };
-        *lock(&self.current) = new.clone();
-        drop(builder);
-        self.announce(&update);
-        Ok(new)
-    }
-
-    /// Like [`Self::rebuild`], with nobody to return an error to. Each is announced once.
-    fn rebuild_unattended(&self, was_touched: bool) {
-        let Err(error) = self.rebuild(was_touched).map_err(Arc::new) else { return };
-        let earlier = lock(&self.failure).replace(Arc::clone(&error));
-        if earlier.is_none_or(|earlier| earlier.to_string() != error.to_string()) {
-            self.announce(&CatalogUpdate::Failed(error));
-        }
-    }
-
-    fn announce(&self, update: &CatalogUpdate) {
-        let subscribers = lock(&self.subscribers).clone();
-        subscribers.iter().for_each(|subscriber| subscriber(update));
-    }
-}
-
-/// Each value is replaced whole, so a panic elsewhere cannot leave one half-written.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skillhost_format::is_ignored;
 
-use crate::Catalog;
+use crate::catalog::Catalog;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Plan {
@@ -30,13 +30,13 @@ impl Plan {
     pub(super) fn of(catalog: &Catalog) -> Self {
         let mut inputs = BTreeSet::new();
         let on_the_way: BTreeSet<_> =
-            catalog.0.inputs.iter().flat_map(|input| input.ancestors()).collect();
+            catalog.inputs().iter().flat_map(|input| input.ancestors()).collect();
         // A deployment may switch versions by moving a link far above a root.
         for link in on_the_way.into_iter().filter(|path| path.is_symlink()) {
             let place = link.parent().zip(link.file_name());
             inputs.extend(place.map(|(folder, name)| resolve(folder).join(name)));
         }
-        inputs.extend(catalog.0.inputs.iter().map(|input| resolve(input)));
+        inputs.extend(catalog.inputs().iter().map(|input| resolve(input)));
 
         let (mut trees, mut parents) = (BTreeSet::new(), BTreeSet::new());
         for input in &inputs {
@@ -49,7 +49,7 @@ impl Plan {
                 trees.insert(input.clone());
             }
         }
-        Self { trees, parents, inputs, cache: catalog.0.cache.as_deref().map(resolve) }
+        Self { trees, parents, inputs, cache: catalog.cache().map(resolve) }
     }
 
     pub(super) fn effect(&self, changed: &Path) -> Option<Effect> {

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Shared;
 use super::plan::{Effect, Plan};
+use super::shared::Shared;
 
 /// An editor's save or an install is many events, and one build after the last is enough.
 const QUIET: Duration = Duration::from_millis(50);
@@ -52,6 +52,9 @@ fn follow(shared: &Shared, sender: &Sender<Signal>, signals: &Receiver<Signal>) 
     loop {
         let plan = Plan::of(&shared.current());
         let watcher = watch(&plan, sender.clone());
+        if let Err(error) = &watcher {
+            tracing::debug!(%error, "the system will not watch the skills, so they are polled");
+        }
         // Whatever changed before the watches were in place raised no event.
         shared.rebuild_unattended(false);
         while plan == Plan::of(&shared.current()) {

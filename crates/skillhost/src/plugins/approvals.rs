@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use skillhost_format::{Digest, decode};
 
-use super::{PluginError, folders};
-use crate::UserDirs;
+use crate::environment::UserDirs;
+use crate::error::PluginError;
 
 const VERSION: u32 = 1;
 
@@ -26,20 +26,20 @@ pub enum Approval {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Record {
-    pub(super) id: String,
+pub(crate) struct Record {
+    pub(crate) id: String,
     /// `None` is every workspace. The key must be there, so that losing it cannot widen an approval.
     #[serde(deserialize_with = "Option::deserialize")]
-    pub(super) workspace: Option<String>,
-    pub(super) file: Digest,
+    pub(crate) workspace: Option<String>,
+    pub(crate) file: Digest,
     /// A digest, since a config may hold a secret.
-    pub(super) config: Digest,
+    pub(crate) config: Digest,
     /// Each skill's revision then, to show what has changed since.
-    pub(super) skills: BTreeMap<String, String>,
+    pub(crate) skills: BTreeMap<String, String>,
 }
 
 impl Record {
-    pub(super) fn covers(&self, id: &str, workspace: Option<&str>) -> bool {
+    pub(crate) fn covers(&self, id: &str, workspace: Option<&str>) -> bool {
         self.id == id && (self.workspace.is_none() || self.workspace.as_deref() == workspace)
     }
 }
@@ -50,11 +50,11 @@ struct Stored<T> {
     approvals: T,
 }
 
-pub(super) fn file(user: &UserDirs) -> PathBuf {
+pub(crate) fn file(user: &UserDirs) -> PathBuf {
     user.state.join("plugin-approvals.json")
 }
 
-pub(super) fn read(user: &UserDirs) -> Result<Vec<Record>, PluginError> {
+pub(crate) fn read(user: &UserDirs) -> Result<Vec<Record>, PluginError> {
     let path = file(user);
     let parse = || -> Result<_, Box<dyn std::error::Error>> {
         let bytes = match std::fs::read(&path) {
@@ -75,22 +75,28 @@ pub(super) fn read(user: &UserDirs) -> Result<Vec<Record>, PluginError> {
 }
 
 /// Changes the records under a lock, and replaces the file in one step.
-pub(super) fn edit(
+#[cfg(feature = "registry")]
+pub(crate) fn edit(
     user: &UserDirs,
     change: impl FnOnce(&mut Vec<Record>),
 ) -> Result<(), PluginError> {
-    let _lock = super::lock(&user.state, "plugin-approvals.lock")?;
+    let _lock = super::folders::lock(&user.state, "plugin-approvals.lock")?;
     let before = read(user)?;
     let mut approvals = before.clone();
     change(&mut approvals);
     if approvals == before {
         return Ok(());
     }
-    // Or each rebuild would leave a copy behind. Windows keeps one that is loaded, which is harmless.
+    // The cache keeps a copy of each approved file, which goes with its last approval. Windows
+    // refuses to delete one that is loaded, which is harmless.
     for gone in before.iter().filter(|old| approvals.iter().all(|kept| kept.file != old.file)) {
-        std::fs::remove_file(folders::code_copy(&folders::code_cache(user), gone.file)).ok();
+        std::fs::remove_file(super::folders::code_copy(
+            &super::folders::code_cache(user),
+            gone.file,
+        ))
+        .ok();
     }
     let text = serde_json::to_string_pretty(&Stored { version: VERSION, approvals })
         .map_err(std::io::Error::from)?;
-    Ok(super::replace_file(&file(user), format!("{text}\n").as_bytes())?)
+    Ok(skillhost_registry::atomic::write(&file(user), format!("{text}\n").as_bytes())?)
 }

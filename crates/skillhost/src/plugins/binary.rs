@@ -11,8 +11,8 @@ use object::{
 use skillhost_format::Limits;
 use skillhost_plugin::__private::ABI;
 
-use super::PluginError;
 use super::manifest::{self, Manifest};
+use crate::error::PluginError;
 
 /// `object` finds Mach-O's `__skhost` under this name too.
 const SECTION: &str = ".skhost";
@@ -25,19 +25,19 @@ const NATIVE_FORMAT: BinaryFormat = if cfg!(windows) {
     BinaryFormat::Elf
 };
 
-pub(super) struct Binary {
-    pub(super) manifest: Manifest,
+pub(crate) struct Binary {
+    pub(crate) manifest: Manifest,
     /// Why this host will not load it. Each names the plugin.
-    pub(super) problems: Vec<String>,
+    pub(crate) problems: Vec<String>,
 }
 
 impl Binary {
     /// Reads only the file's headers and manifest.
-    pub(super) fn glance(path: &Path) -> Result<Self, PluginError> {
+    pub(crate) fn glance(path: &Path) -> Result<Self, PluginError> {
         Self::parse(&ReadCache::new(open(path)?), path)
     }
 
-    pub(super) fn parse<'data>(
+    pub(crate) fn parse<'data>(
         data: impl ReadRef<'data>,
         path: &Path,
     ) -> Result<Self, PluginError> {
@@ -46,7 +46,7 @@ impl Binary {
 }
 
 /// The whole file, for hashing.
-pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, PluginError> {
+pub(crate) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, PluginError> {
     let file = open(path)?;
     if file.metadata()?.len() > limits.skill_bytes {
         let cause =
@@ -60,9 +60,12 @@ pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, PluginError>
 
 fn open(path: &Path) -> Result<fs_err::File, PluginError> {
     // Opening a named pipe would wait for a writer.
-    let opened = std::fs::metadata(path).and_then(|metadata| match metadata.is_file() {
-        true => fs_err::File::open(path),
-        false => Err(io::Error::other("it is not a plugin: it is not a regular file")),
+    let opened = std::fs::metadata(path).and_then(|metadata| {
+        if metadata.is_file() {
+            fs_err::File::open(path)
+        } else {
+            Err(io::Error::other("it is not a plugin: it is not a regular file"))
+        }
     });
     opened.map_err(|error| PluginError::Unusable { path: path.into(), cause: error.to_string() })
 }

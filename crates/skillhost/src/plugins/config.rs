@@ -8,20 +8,20 @@ use toml::{Table, Value};
 
 /// The values of each dotted key. Sorted, so that tidying the manifest costs no approval.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Config(pub(super) BTreeMap<String, Vec<String>>);
+pub(crate) struct Config(pub(crate) BTreeMap<String, Vec<String>>);
 
 impl Config {
-    pub(super) fn new(table: &Table) -> Self {
+    pub(crate) fn new(table: &Table) -> Self {
         let mut config = Self::default();
         config.add(table, "");
         config
     }
 
-    pub(super) fn digest(&self) -> Digest {
+    pub(crate) fn digest(&self) -> Digest {
         Digest::of_bytes(&self.records())
     }
 
-    pub(super) fn records(&self) -> Vec<u8> {
+    pub(crate) fn records(&self) -> Vec<u8> {
         let mut records = Vec::new();
         for (key, values) in &self.0 {
             put(&mut records, "config", key);

@@ -1,78 +1,17 @@
 //! Settles on one plugin for each id, and says what is amiss. It runs none of their code.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use serde::Serialize;
 use skillhost_format::Diagnostic;
 
+use super::approvals::Approval;
 use super::finder::Finder;
-use super::skill::{PluginSkill, Provider};
-use super::{Approval, Scope, wanted};
-
-/// Where a plugin was found, in order of precedence.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum PluginLocation {
-    /// It is part of the program.
-    Linked,
-    /// A file that was named.
-    File,
-    /// In the workspace's `.skillhost/plugins`.
-    Workspace,
-    /// In the user's plugin folder.
-    User,
-}
-
-impl std::fmt::Display for PluginLocation {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Plugin {
-    pub(super) provider: Arc<Provider>,
-    pub(super) location: PluginLocation,
-    pub(super) path: Option<PathBuf>,
-    pub(super) approval: Approval,
-    pub(super) skills: Vec<PluginSkill>,
-    /// What is wrong with its skills' headers.
-    pub(super) findings: Vec<Diagnostic>,
-}
-
-impl Plugin {
-    pub(crate) fn id(&self) -> &str {
-        &self.provider.manifest.id
-    }
-
-    pub(crate) fn version(&self) -> &semver::Version {
-        &self.provider.manifest.version
-    }
-
-    pub(crate) fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
-    }
-
-    pub(crate) fn approval(&self) -> Approval {
-        self.approval
-    }
-
-    pub(crate) fn skills(&self) -> &[PluginSkill] {
-        &self.skills
-    }
-
-    pub(super) fn about(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.path.clone_from(&self.path);
-        diagnostic
-    }
-}
+use super::plugin::Plugin;
+use super::scope::Scope;
+use super::wanted;
 
 /// One plugin for each id, sorted by id.
 pub(crate) fn discover(scope: &Scope, diagnostics: &mut Vec<Diagnostic>) -> Vec<Plugin> {
     let mut candidates = Finder::new(*scope, diagnostics).candidates(diagnostics);
-    // An approved file keeps its id, whatever a clone brings along.
+    // A cloned repository may bring a file that claims the id of an approved one. The approved wins.
     candidates.sort_by_cached_key(|plugin| {
         (plugin.id().to_owned(), plugin.approval != Approval::Granted)
     });
@@ -92,6 +31,7 @@ pub(crate) fn discover(scope: &Scope, diagnostics: &mut Vec<Diagnostic>) -> Vec<
     });
 
     for plugin in &candidates {
+        tracing::debug!(id = plugin.id(), location = %plugin.location, approval = ?plugin.approval, "found a plugin");
         diagnostics.extend(plugin.findings.iter().cloned().map(|finding| plugin.about(finding)));
         if plugin.approval == Approval::Changed {
             let message = format!(

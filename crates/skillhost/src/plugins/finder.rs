@@ -12,22 +12,23 @@ use skillhost_plugin::__private::linked;
 use super::approvals::{self, Approval, Record};
 use super::binary::{self, Binary};
 use super::config::Config;
+use super::folders;
+use super::folders::{user_folder, workspace_folder, workspace_key};
 use super::loader::{Code, Dylib};
 use super::manifest::Manifest;
+use super::plugin::{Plugin, PluginLocation};
+use super::scope::Scope;
 use super::skill::{PluginSkill, Provider};
-use super::{
-    Plugin, PluginError, PluginLocation, Scope, folders, user_folder, workspace_folder,
-    workspace_key,
-};
+use crate::error::PluginError;
 
-pub(super) struct Finder<'a> {
+pub(crate) struct Finder<'a> {
     scope: Scope<'a>,
     workspace_key: Option<String>,
     approvals: Vec<Record>,
 }
 
 impl<'a> Finder<'a> {
-    pub(super) fn new(scope: Scope<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn new(scope: Scope<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let approvals =
             scope.user.map_or(Ok(Vec::new()), approvals::read).unwrap_or_else(|error| {
                 diagnostics.push(Diagnostic::error("plugin-approvals", error.to_string()));
@@ -37,7 +38,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Every plugin that this host could load, in order of precedence. Ids may repeat.
-    pub(super) fn candidates(&self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Plugin> {
+    pub(crate) fn candidates(&self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Plugin> {
         let mut registrations: Vec<_> = linked().collect();
         registrations.sort_by_key(|registration| registration.entry);
         let mut plugins = Vec::new();
@@ -118,7 +119,7 @@ impl<'a> Finder<'a> {
     }
 
     /// A file as a plugin, and the reasons why this host will not load it.
-    pub(super) fn examine(
+    pub(crate) fn examine(
         &self,
         path: &Path,
         location: PluginLocation,
@@ -136,7 +137,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Like [`Self::examine`], where the manifest must be that of the very bytes that are hashed.
-    pub(super) fn examine_bytes(
+    pub(crate) fn examine_bytes(
         &self,
         bytes: &[u8],
         path: &Path,
@@ -161,7 +162,7 @@ impl<'a> Finder<'a> {
         Ok((self.assemble(manifest, location, Some(path), approval, code), problems))
     }
 
-    pub(super) fn records<'s>(&'s self, id: &'s str) -> impl Iterator<Item = &'s Record> {
+    pub(crate) fn records<'s>(&'s self, id: &'s str) -> impl Iterator<Item = &'s Record> {
         self.approvals.iter().filter(move |record| record.covers(id, self.workspace_key.as_deref()))
     }
 

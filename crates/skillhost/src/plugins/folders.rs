@@ -8,29 +8,29 @@ use std::path::{Path, PathBuf};
 use skillhost_format::{Digest, SkillFiles, is_ignored};
 use walkdir::WalkDir;
 
-use crate::UserDirs;
+use crate::environment::UserDirs;
 
 pub(crate) fn skills_cache(user: &UserDirs) -> PathBuf {
     user.cache.join("plugin-skills-v1")
 }
 
 /// The private copies of dylibs, which are what a host loads.
-pub(super) fn code_cache(user: &UserDirs) -> PathBuf {
+pub(crate) fn code_cache(user: &UserDirs) -> PathBuf {
     user.cache.join("plugin-code-v1")
 }
 
-pub(super) fn code_copy(folder: &Path, sha256: Digest) -> PathBuf {
+pub(crate) fn code_copy(folder: &Path, sha256: Digest) -> PathBuf {
     folder.join(format!("{}{}", sha256.hex(), std::env::consts::DLL_SUFFIX))
 }
 
 /// Where fetched crates are built. Cargo obeys config files in every folder above, and anyone can
 /// write one in `/tmp`.
-pub(super) fn build_cache(user: &UserDirs) -> PathBuf {
+pub(crate) fn build_cache(user: &UserDirs) -> PathBuf {
     user.cache.join("plugin-build-v1")
 }
 
 /// Each workspace has its own copies, so that hiding a skill in one can delete them.
-pub(super) fn of_workspace(user: &UserDirs, workspace_key: Option<&str>) -> PathBuf {
+pub(crate) fn of_workspace(user: &UserDirs, workspace_key: Option<&str>) -> PathBuf {
     skills_cache(user).join(
         workspace_key
             .map_or_else(|| "global".into(), |key| short(Digest::of_bytes(key.as_bytes()))),
@@ -38,7 +38,7 @@ pub(super) fn of_workspace(user: &UserDirs, workspace_key: Option<&str>) -> Path
 }
 
 /// The folder that holds exactly `files`, written unless it is already there and undamaged.
-pub(super) fn write(plugin_folder: &Path, name: &str, files: &SkillFiles) -> io::Result<PathBuf> {
+pub(crate) fn write(plugin_folder: &Path, name: &str, files: &SkillFiles) -> io::Result<PathBuf> {
     let versions = plugin_folder.join(name);
     let version = versions.join(short(files.digest()));
     let folder = version.join(name);
@@ -46,7 +46,7 @@ pub(super) fn write(plugin_folder: &Path, name: &str, files: &SkillFiles) -> io:
         return Ok(folder);
     }
 
-    let _lock = super::lock(&versions, ".lock")?;
+    let _lock = lock(&versions, ".lock")?;
     if !holds(&folder, files) {
         let staged = versions.join(".staged");
         remove(&staged)?;
@@ -65,7 +65,7 @@ pub(super) fn write(plugin_folder: &Path, name: &str, files: &SkillFiles) -> io:
 }
 
 /// Deletes a tree, read-only or not. It need not exist.
-pub(super) fn remove(tree: &Path) -> io::Result<()> {
+pub(crate) fn remove(tree: &Path) -> io::Result<()> {
     match set_folder_modes(tree, 0o755).and_then(|()| fs_err::remove_dir_all(tree)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         removed => removed,
@@ -121,4 +121,25 @@ fn is_executable(metadata: &std::fs::Metadata) -> Option<bool> {
 #[cfg(not(unix))]
 fn is_executable(_: &std::fs::Metadata) -> Option<bool> {
     None
+}
+
+pub(crate) fn workspace_folder(workspace: &Path) -> PathBuf {
+    workspace.join(".skillhost").join("plugins")
+}
+
+pub(crate) fn user_folder(user: &UserDirs) -> PathBuf {
+    user.state.join("plugins")
+}
+
+/// One spelling for a workspace, however it was reached.
+pub(crate) fn workspace_key(workspace: &Path) -> String {
+    workspace.canonicalize().as_deref().unwrap_or(workspace).to_string_lossy().into_owned()
+}
+
+/// Waits for a lock file, which is held until the result is dropped.
+pub(crate) fn lock(folder: &Path, name: &str) -> std::io::Result<fs_err::File> {
+    fs_err::create_dir_all(folder)?;
+    let lock = fs_err::File::create(folder.join(name))?;
+    lock.file().lock()?;
+    Ok(lock)
 }

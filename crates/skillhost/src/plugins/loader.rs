@@ -11,57 +11,60 @@ use std::time::Duration;
 
 use skillhost_format::{Digest, Limits};
 use skillhost_plugin::__private::{Entry, Registration, Sink, status};
+use tempfile::TempDir;
 
-use super::{PluginError, binary, folders};
+use super::{binary, folders};
+use crate::error::PluginError;
 
 /// A plugin's code. Holding one means that it may run.
 #[derive(Debug, Clone)]
-pub(super) enum Code {
+pub(crate) enum Code {
     Linked(&'static Registration),
     Dylib(Dylib),
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Dylib {
-    pub(super) path: PathBuf,
+pub(crate) struct Dylib {
+    pub(crate) path: PathBuf,
     /// Of the bytes that were checked and approved.
-    pub(super) sha256: Digest,
-    pub(super) entry: String,
+    pub(crate) sha256: Digest,
+    pub(crate) entry: String,
     /// Where private copies are kept; without it, they are temporary.
-    pub(super) copies: Option<PathBuf>,
+    pub(crate) copies: Option<PathBuf>,
 }
 
 /// What the process remembers of one plugin. A library is never unloaded: its threads and
 /// destructors would be left pointing at nothing.
 #[derive(Default)]
-struct Slot {
+struct Running {
     entry: Mutex<Option<Entry>>,
     overdue: Mutex<Option<JoinHandle<()>>>,
 }
 
-static SLOTS: Mutex<BTreeMap<String, Arc<Slot>>> = Mutex::new(BTreeMap::new());
+static RUNNING: Mutex<BTreeMap<String, Arc<Running>>> = Mutex::new(BTreeMap::new());
 
 /// A reply's bytes, or what the plugin did instead.
 type Answer = Result<Vec<u8>, String>;
 
 impl Code {
     /// Makes one call, on a thread of its own so that the host can stop waiting.
-    pub(super) fn call(&self, request: Vec<u8>, max_bytes: u64, limits: &Limits) -> Answer {
+    pub(crate) fn call(&self, request: Vec<u8>, max_bytes: u64, limits: &Limits) -> Answer {
         let key = match self {
             Self::Linked(plugin) => plugin.entry.to_owned(),
             Self::Dylib(dylib) => dylib.sha256.hex(),
         };
-        let slot = Arc::clone(lock(&SLOTS).entry(key).or_default());
-        if lock(&slot.overdue).as_ref().is_some_and(|call| !call.is_finished()) {
+        let running = Arc::clone(lock(&RUNNING).entry(key).or_default());
+        if lock(&running.overdue).as_ref().is_some_and(|call| !call.is_finished()) {
             return Err("it still has not answered an earlier call".into());
         }
 
         let (sender, receiver) = mpsc::channel();
         let mut reply = Reply { bytes: Some(Vec::new()), max_bytes, sender };
-        let (code, thread_slot, thread_limits) = (self.clone(), Arc::clone(&slot), limits.clone());
+        let (code, thread_running, thread_limits) =
+            (self.clone(), Arc::clone(&running), limits.clone());
         let call =
             thread::Builder::new().name("plugin".into()).stack_size(8 << 20).spawn(move || {
-                let status = code.run(&thread_slot, &request, &mut reply, &thread_limits);
+                let status = code.run(&thread_running, &request, &mut reply, &thread_limits);
                 reply.finish(status);
             });
         let call = call.map_err(|error| format!("there is no thread to run it on: {error}"))?;
@@ -69,7 +72,7 @@ impl Code {
             Ok(answer) => answer,
             Err(RecvTimeoutError::Disconnected) => Err("it panicked".into()),
             Err(RecvTimeoutError::Timeout) => {
-                *lock(&slot.overdue) = Some(call);
+                *lock(&running.overdue) = Some(call);
                 Err(format!(
                     "it did not answer within {} s (`limits.timeout-seconds`)",
                     limits.timeout_seconds
@@ -80,7 +83,7 @@ impl Code {
 
     fn run(
         &self,
-        slot: &Slot,
+        running: &Running,
         request: &[u8],
         reply: &mut Reply,
         limits: &Limits,
@@ -93,7 +96,7 @@ impl Code {
                 return Ok(status);
             }
         };
-        let mut loaded = lock(&slot.entry);
+        let mut loaded = lock(&running.entry);
         let entry = match *loaded {
             Some(entry) => entry,
             None => *loaded.insert(dylib.load(limits)?),
@@ -109,15 +112,8 @@ impl Code {
 
 impl Dylib {
     fn load(&self, limits: &Limits) -> Result<Entry, String> {
-        let temporary;
-        let folder = match &self.copies {
-            Some(folder) => folder,
-            None => {
-                temporary = tempfile::tempdir().map_err(|error| error.to_string())?;
-                temporary.path()
-            }
-        };
-        let copy = self.private_copy(folder, limits).map_err(|error| error.to_string())?;
+        let (copy, _folder) = self.private_copy(limits).map_err(|error| error.to_string())?;
+        tracing::debug!(path = %self.path.display(), sha256 = %self.sha256, "loading a plugin's code");
         let refused = |error: libloading::Error| {
             let detail = std::error::Error::source(&error)
                 .map_or_else(|| error.to_string(), ToString::to_string);
@@ -133,20 +129,36 @@ impl Dylib {
 
     /// Overwriting a loaded file crashes the process, and a file could change between its hashing
     /// and its loading. A copy named by its hash has neither problem.
-    fn private_copy(&self, folder: &Path, limits: &Limits) -> Result<PathBuf, PluginError> {
-        let copy = folders::code_copy(folder, self.sha256);
-        if binary::read(&copy, limits).is_ok_and(|bytes| Digest::of_bytes(&bytes) == self.sha256) {
-            return Ok(copy);
-        }
-        let bytes = binary::read(&self.path, limits)?;
+    ///
+    /// Processes share the copy in the cache. A build without `registry` has no atomic writer, so
+    /// there, as with no cache, the copy goes to a temporary folder, which is returned too.
+    fn private_copy(&self, limits: &Limits) -> Result<(PathBuf, Option<TempDir>), PluginError> {
+        let folder = match &self.copies {
+            #[cfg(feature = "registry")]
+            Some(cache) => {
+                let copy = folders::code_copy(cache, self.sha256);
+                if self.approved_bytes(&copy, limits).is_err() {
+                    let bytes = self.approved_bytes(&self.path, limits)?;
+                    skillhost_registry::atomic::write(&copy, &bytes)?;
+                }
+                return Ok((copy, None));
+            }
+            #[cfg(not(feature = "registry"))]
+            Some(cache) => fs_err::create_dir_all(cache).and_then(|()| TempDir::new_in(cache))?,
+            None => TempDir::new()?,
+        };
+        let copy = folders::code_copy(folder.path(), self.sha256);
+        fs_err::write(&copy, self.approved_bytes(&self.path, limits)?)?;
+        Ok((copy, Some(folder)))
+    }
+
+    fn approved_bytes(&self, path: &Path, limits: &Limits) -> Result<Vec<u8>, PluginError> {
+        let bytes = binary::read(path, limits)?;
         if Digest::of_bytes(&bytes) != self.sha256 {
-            return Err(PluginError::Unusable {
-                path: self.path.clone(),
-                cause: "it was replaced after it was approved".into(),
-            });
+            let cause = "it was replaced after it was approved".into();
+            return Err(PluginError::Unusable { path: path.into(), cause });
         }
-        super::replace_file(&copy, &bytes)?;
-        Ok(copy)
+        Ok(bytes)
     }
 }
 

@@ -6,34 +6,45 @@ use semver::Version;
 use skillhost_format::{CODEX_POLICY_FILE, Diagnostic, Header, Limits, Naming};
 use skillhost_plugin::__private::{ABI, MAGIC, Records};
 
+use crate::stamp::Stamp;
+
 /// Room for some thousands of skills.
-pub(super) const MAX_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Debug)]
-pub(super) struct Manifest {
-    pub(super) abi: u32,
-    pub(super) id: String,
-    pub(super) version: Version,
-    pub(super) description: String,
-    pub(super) entry: String,
-    pub(super) aborts_on_panic: bool,
-    pub(super) skills: Vec<DeclaredSkill>,
+pub(crate) struct Manifest {
+    pub(crate) abi: u32,
+    pub(crate) id: String,
+    pub(crate) version: Version,
+    pub(crate) description: String,
+    pub(crate) entry: String,
+    pub(crate) aborts_on_panic: bool,
+    pub(crate) skills: Vec<DeclaredSkill>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct DeclaredSkill {
+pub(crate) struct DeclaredSkill {
     /// What the plugin calls it in calls; its name comes from the header, as for any skill.
-    pub(super) folder: String,
-    pub(super) revision: String,
-    pub(super) computed: bool,
-    pub(super) files: Vec<String>,
+    pub(crate) folder: String,
+    pub(crate) revision: String,
+    pub(crate) computed: bool,
+    pub(crate) files: Vec<String>,
     header: Vec<u8>,
     codex_policy: Option<Vec<u8>>,
 }
 
+impl DeclaredSkill {
+    /// Changes when anything that is declared does.
+    pub(crate) fn stamp(&self) -> u64 {
+        let stamp = Stamp::default().bytes(&self.folder).bytes(&self.revision).bytes(&self.header);
+        let stamp = stamp.bytes(self.codex_policy.as_deref().unwrap_or_default());
+        self.files.iter().fold(stamp, Stamp::bytes).finish()
+    }
+}
+
 impl Manifest {
     /// Parses a whole section. The error is the cause.
-    pub(super) fn parse(section: &[u8]) -> Result<Self, String> {
+    pub(crate) fn parse(section: &[u8]) -> Result<Self, String> {
         let mut records = Records::new(section);
         let abi = match records.next() {
             Some(Ok((MAGIC, abi))) => {
@@ -78,11 +89,12 @@ impl Manifest {
         // A linker pads a section with zeros, and joins those of all the crates that it links.
         let rest = records.rest();
         if let Some(start) = rest.iter().position(|&byte| byte != 0) {
-            return Err(match rest[start..].starts_with(MAGIC.as_bytes()) {
-                true => format!(
+            return Err(if rest[start..].starts_with(MAGIC.as_bytes()) {
+                format!(
                     "it holds plugin `{id}` and another; a dylib takes one, so turn off its dependencies' skills"
-                ),
-                false => damaged("other bytes follow its end"),
+                )
+            } else {
+                damaged("other bytes follow its end")
             });
         }
         let version =
@@ -99,7 +111,7 @@ impl Manifest {
     }
 
     /// The skills that can be listed, by name. Each of the others is a diagnostic.
-    pub(super) fn headers(
+    pub(crate) fn headers(
         &self,
         limits: &Limits,
         diagnostics: &mut Vec<Diagnostic>,
@@ -138,7 +150,7 @@ impl Manifest {
     }
 
     /// Moves a finding's place into its message, since its path will be the dylib's.
-    pub(super) fn about_skill(
+    pub(crate) fn about_skill(
         &self,
         mut finding: Diagnostic,
         folder: &str,
@@ -151,11 +163,11 @@ impl Manifest {
     }
 }
 
-pub(super) const ID_RULE: &str =
+pub(crate) const ID_RULE: &str =
     "1 to 64 of a-z, 0-9, `-` and `_`, starting with a letter or digit";
 
 /// An id becomes a file name, a TOML key and a word of a command.
-pub(super) fn is_id(id: &str) -> bool {
+pub(crate) fn is_id(id: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     id.len() <= 64
         && id.starts_with(is_plain)

@@ -3,25 +3,27 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use skillhost_format::{Digest, Header, Limits, SkillFiles};
+use skillhost_format::{Header, Limits, SkillFiles};
 
 use super::config::Config;
+use super::folders;
 use super::loader::Code;
 use super::manifest::{DeclaredSkill, Manifest};
 use super::protocol::{self, Load};
-use super::{PluginError, folders};
+use crate::error::{Error, PluginError};
+use crate::skill::PluginContent;
 
 /// What the skills of one plugin share.
 #[derive(Debug)]
-pub(super) struct Provider {
-    pub(super) manifest: Manifest,
+pub(crate) struct Provider {
+    pub(crate) manifest: Manifest,
     /// `None` unless it is approved, so that no slip elsewhere can run it.
-    pub(super) code: Option<Code>,
-    pub(super) workspace: Option<PathBuf>,
-    pub(super) config: Config,
+    pub(crate) code: Option<Code>,
+    pub(crate) workspace: Option<PathBuf>,
+    pub(crate) config: Config,
     /// Where this workspace's copies of plugin skills go.
-    pub(super) folders: Option<PathBuf>,
-    pub(super) limits: Limits,
+    pub(crate) folders: Option<PathBuf>,
+    pub(crate) limits: Limits,
 }
 
 #[derive(Debug, Clone)]
@@ -37,7 +39,7 @@ struct Shared {
 }
 
 impl PluginSkill {
-    pub(super) fn new(provider: &Arc<Provider>, index: usize, header: Header) -> Self {
+    pub(crate) fn new(provider: &Arc<Provider>, index: usize, header: Header) -> Self {
         let provider = Arc::clone(provider);
         Self(Arc::new(Shared {
             provider,
@@ -52,19 +54,8 @@ impl PluginSkill {
         &self.0.header
     }
 
-    pub(super) fn declared(&self) -> &DeclaredSkill {
+    pub(crate) fn declared(&self) -> &DeclaredSkill {
         &self.0.provider.manifest.skills[self.0.index]
-    }
-
-    /// Changes when the content does. For a computed skill, finding out means loading it.
-    pub(crate) fn fingerprint(&self) -> &str {
-        self.0.fingerprint.get_or_init(|| match &self.0.provider.code {
-            _ if self.declared().computed => {
-                self.files().map(|files| files.digest().hex()).unwrap_or_default()
-            }
-            Some(Code::Dylib(dylib)) => dylib.sha256.hex(),
-            _ => Digest::of_bytes(format!("{:?}", self.declared()).as_bytes()).hex(),
-        })
     }
 
     /// The skill's files. The first use of any of a plugin's skills loads its dylib.
@@ -80,19 +71,40 @@ impl PluginSkill {
         Ok(Arc::clone(self.0.files.get_or_init(|| Arc::new(files))))
     }
 
-    /// The files as a read-only folder in the cache, if there is a cache.
-    pub(crate) fn folder(&self) -> Result<Option<PathBuf>, PluginError> {
-        let Provider { folders, manifest, .. } = &*self.0.provider;
-        let Some(folders) = folders else { return Ok(None) };
-        Ok(Some(folders::write(&folders.join(&manifest.id), &self.header().name, &*self.files()?)?))
-    }
-
     fn load(&self) -> Result<SkillFiles, String> {
+        tracing::debug!(
+            plugin = self.0.provider.manifest.id,
+            skill = self.header().name,
+            "asking a plugin for a skill"
+        );
         let Provider { manifest, code, workspace, config, limits, .. } = &*self.0.provider;
         let code = code.as_ref().ok_or("it is not approved")?;
         protocol::check_registered(code, manifest, limits)?;
         let folder = &self.declared().folder;
         Load { folder, name: &self.header().name, workspace: workspace.as_deref(), config }
             .call(code, limits)
+    }
+}
+
+impl PluginContent for PluginSkill {
+    fn files(&self) -> Result<Arc<SkillFiles>, Error> {
+        Ok(Self::files(self)?)
+    }
+
+    fn folder(&self) -> Result<Option<PathBuf>, Error> {
+        let Provider { folders, manifest, .. } = &*self.0.provider;
+        let Some(folders) = folders else { return Ok(None) };
+        Ok(Some(folders::write(&folders.join(&manifest.id), &self.header().name, &*self.files()?)?))
+    }
+
+    /// A computed skill has to be loaded to find out.
+    fn fingerprint(&self) -> &str {
+        self.0.fingerprint.get_or_init(|| match &self.0.provider.code {
+            _ if self.declared().computed => {
+                self.files().map(|files| files.digest().hex()).unwrap_or_default()
+            }
+            Some(Code::Dylib(dylib)) => dylib.sha256.hex(),
+            _ => self.declared().stamp().to_string(),
+        })
     }
 }

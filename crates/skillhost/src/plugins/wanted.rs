@@ -3,10 +3,12 @@
 use skillhost_format::{Diagnostic, PluginTable, nearest, normalize_name};
 
 use super::manifest::is_id;
-use super::{Plugin, Scope, quoted};
+use super::plugin::Plugin;
+use super::scope::Scope;
+use crate::text::quoted;
 
 /// A warning for each plugin, version or skill that a table names and that is not here.
-pub(super) fn unmet(scope: &Scope, plugins: &[Plugin]) -> Vec<Diagnostic> {
+pub(crate) fn unmet(scope: &Scope, plugins: &[Plugin]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for (id, table) in scope.tables {
         let advice = install_command(id, table).map(|command| format!("; run `{command}`"));
@@ -45,7 +47,7 @@ pub(super) fn unmet(scope: &Scope, plugins: &[Plugin]) -> Vec<Diagnostic> {
 
 /// The command that installs what a table names. It spells out the source, so that whoever types it
 /// sees where the code will come from.
-pub(super) fn install_command(id: &str, table: &PluginTable) -> Option<String> {
+pub(crate) fn install_command(id: &str, table: &PluginTable) -> Option<String> {
     let source = table.source.as_deref().filter(|source| is_id(id) && !source.starts_with('-'))?;
     let version =
         table.version.as_ref().map(|range| format!(" --version {}", quoted(range.as_str())));

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
-use super::SandboxError;
+use crate::error::SandboxError;
 
 /// A way to confine a process, such as [`Bubblewrap`](super::Bubblewrap) or a container engine.
 ///

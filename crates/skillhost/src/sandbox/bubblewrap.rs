@@ -4,8 +4,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-use super::{Backend, Job, Mount, SandboxError, processes};
-use crate::Environment;
+use super::backend::{Backend, Job, Mount};
+use super::processes;
+use crate::environment::Environment;
+use crate::error::SandboxError;
 
 pub(super) const NAME: &str = "bubblewrap";
 
@@ -94,9 +96,10 @@ impl Backend for Bubblewrap {
         bwrap.args(job.network.then_some("--share-net"));
         for (name, value) in &job.variables {
             // Arguments are public, but the loader's variables would act on `bwrap` itself.
-            match name.as_encoded_bytes().starts_with(b"LD_") {
-                true => bwrap.arg("--setenv").args([name, value]),
-                false => bwrap.env(name, value),
+            if name.as_encoded_bytes().starts_with(b"LD_") {
+                bwrap.arg("--setenv").args([name, value])
+            } else {
+                bwrap.env(name, value)
             };
         }
         // Files here take memory, so these two have a size and the other in-memory folders are sealed.

@@ -5,10 +5,15 @@ use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::sync::atomic::AtomicBool;
 
+use super::backend::Job;
+use super::ending::{Ending, Output};
+use super::paths::{WORKING_FOLDER, skill_path};
+use super::settings::Sandbox;
 use super::supervise::{Supervisor, launcher};
 use super::view::View;
-use super::{Ending, Job, Output, Sandbox, SandboxError, WORKING_FOLDER, skill_path};
-use crate::{Catalog, Error, Skill};
+use crate::catalog::Catalog;
+use crate::error::{Error, SandboxError};
+use crate::skill::Skill;
 
 const ENVIRONMENT: [(&str, &str); 4] = [
     ("HOME", "/tmp"),
@@ -28,11 +33,20 @@ pub struct Command<'a> {
     cancel: Option<&'a AtomicBool>,
 }
 
-impl<'a> Command<'a> {
-    pub(super) fn new(sandbox: &'a Sandbox, catalog: &'a Catalog, words: Vec<OsString>) -> Self {
-        Self { sandbox, catalog, words, skills: Vec::new(), stdin: None, cancel: None }
+impl Sandbox {
+    /// Prepares a program with its arguments. None of the catalog's skills can be seen or changed
+    /// by it, except that it can read those given to [`Command::skill`].
+    pub fn command<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+        words: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Command<'a> {
+        let words = words.into_iter().map(Into::into).collect();
+        Command { sandbox: self, catalog, words, skills: Vec::new(), stdin: None, cancel: None }
     }
+}
 
+impl<'a> Command<'a> {
     /// Mounts a skill at `/workspace/.skills/NAME`. `SKILL_DIR` names the first one.
     ///
     /// It is looked up as by [`Catalog::get`], so check a name from a model with
@@ -83,6 +97,16 @@ impl<'a> Command<'a> {
             network,
             memory_bytes: sandbox.memory_bytes,
         };
+        // The command's words and variables may hold secrets, so they are left out.
+        tracing::debug!(
+            backend = backend.name(),
+            skills = skills.len(),
+            network,
+            "running a command"
+        );
+        for (path, mount) in &job.mounts {
+            tracing::trace!(path = %path.display(), ?mount, "mounting");
+        }
         let Sandbox { timeout, output_bytes, .. } = *sandbox;
         Supervisor { backend: &*backend, job: &job, timeout, output_bytes, cancel }
             .run(stdin, stdout, stderr)

@@ -7,8 +7,12 @@ use std::time::Duration;
 use serde::Serialize;
 use skillhost_format::Hint;
 
-use super::{Backend, Sandbox, SandboxError, bubblewrap};
-use crate::{Catalog, Error, Workspace};
+use super::backend::Backend;
+use super::bubblewrap;
+use super::settings::Sandbox;
+use crate::catalog::Catalog;
+use crate::error::{Error, SandboxError};
+use crate::workspace::Workspace;
 
 /// What [`Sandbox::status`] found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

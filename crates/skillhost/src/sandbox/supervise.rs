@@ -9,8 +9,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Backend, Ending, Job, SandboxError, bubblewrap};
-use crate::Error;
+use super::backend::{Backend, Job};
+use super::bubblewrap;
+use super::ending::Ending;
+use crate::error::{Error, SandboxError};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -84,7 +86,8 @@ impl Supervisor<'_> {
 
     fn start(&self, stdin: Stdio, stdout: Stdio, stderr: Stdio) -> Result<Child, SandboxError> {
         let mut command = self.backend.command(self.job)?;
-        // Or Ctrl-C would end the back end first, and the job a moment later, unwatched.
+        // Ctrl-C goes to a whole process group. In ours it would end the back end first, and the
+        // job a moment later with nobody watching.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let started = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn();

@@ -9,16 +9,15 @@ mod index;
 mod overlap;
 mod words;
 
-use std::fmt;
-use std::sync::Arc;
-
 use skillhost_format::normalize_name;
 
 #[cfg(feature = "search")]
 use self::index::scores as built_in_scores;
 #[cfg(not(feature = "search"))]
 use self::overlap::scores as built_in_scores;
-use crate::{Catalog, CatalogBuilder, Error, Skill, State};
+use crate::catalog::Catalog;
+use crate::error::Error;
+use crate::skill::{Skill, State};
 
 /// A skill that fits a query. It serialises as the skill does, with a `score`.
 #[derive(Debug, Clone, serde::Serialize)]
@@ -29,63 +28,6 @@ pub struct Hit {
     pub skill: Skill,
     /// Above zero, and higher for a better fit. Compare it only within one search.
     pub score: f32,
-}
-
-/// A host's own way to rank skills, such as by embeddings. See [`CatalogBuilder::ranker`].
-///
-/// ```
-/// use skillhost::{Catalog, InlineSkill, Ranker, RankerError, Skill};
-///
-/// struct Mentions;
-///
-/// impl Ranker for Mentions {
-///     fn score(&self, query: &str, skills: &[&Skill]) -> Result<Vec<f32>, RankerError> {
-///         Ok(skills.iter().map(|skill| query.matches(skill.name()).count() as f32).collect())
-///     }
-/// }
-///
-/// let refunds = InlineSkill::new("refunds", "Gives money back.", "Check the order date.");
-/// let catalog = Catalog::builder().skill(refunds).ranker(Mentions).build()?;
-/// assert_eq!(catalog.search("Do you give refunds?", 5)?[0].skill.name(), "refunds");
-/// # Ok::<(), skillhost::Error>(())
-/// ```
-pub trait Ranker: Send + Sync {
-    /// One score for each of `skills`, in their order. Only those above zero are returned as hits.
-    fn score(&self, query: &str, skills: &[&Skill]) -> Result<Vec<f32>, RankerError>;
-}
-
-/// Whatever made a [`Ranker`] fail.
-pub type RankerError = Box<dyn std::error::Error + Send + Sync>;
-
-impl fmt::Debug for dyn Ranker {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Ranker")
-    }
-}
-
-/// What a catalog keeps for searching.
-pub(crate) struct Search {
-    ranker: Option<Arc<dyn Ranker>>,
-    #[cfg(feature = "search")]
-    index: index::Lazy,
-}
-
-impl Search {
-    pub(crate) fn new(ranker: Option<&Arc<dyn Ranker>>, pool: Option<&Catalog>) -> Self {
-        Self {
-            ranker: ranker.or_else(|| pool?.0.search.ranker.as_ref()).cloned(),
-            #[cfg(feature = "search")]
-            index: index::Lazy::default(),
-        }
-    }
-}
-
-impl CatalogBuilder {
-    /// Ranks searches this way, in this catalog and those that extend it.
-    pub fn ranker(mut self, ranker: impl Ranker + 'static) -> Self {
-        self.ranker = Some(Arc::new(ranker));
-        self
-    }
 }
 
 impl Catalog {
@@ -112,7 +54,7 @@ impl Catalog {
         if candidates.is_empty() || limit == 0 || query.trim().is_empty() {
             return Ok(Vec::new());
         }
-        let scores = match &self.0.search.ranker {
+        let scores = match self.ranker() {
             Some(ranker) => ranker.score(query, &candidates),
             None => built_in_scores(self, query, is_candidate)
                 .map(|scores| named_first(query, &candidates, scores)),
@@ -123,7 +65,10 @@ impl Catalog {
                 format!("the ranker gave {} scores for {} skills", scores.len(), candidates.len());
             return Err(Error::Search { cause: cause.into() });
         }
-        Ok(best(&candidates, &scores, limit))
+        let hits = best(&candidates, &scores, limit);
+        // The query may be a whole prompt, so it is left out.
+        tracing::debug!(candidates = candidates.len(), hits = hits.len(), "searched");
+        Ok(hits)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::words::{MOST_QUERY_WORDS, Words, fold};
-use crate::{Catalog, RankerError, Skill};
+use crate::catalog::Catalog;
+use crate::error::RankerError;
+use crate::skill::Skill;
 
 /// A score for each candidate: the query's words in its name and description, rare ones first.
 pub(super) fn scores(

@@ -32,9 +32,10 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let query = query(&self.query.join(" "))?;
         let catalog = context.catalog()?;
-        let (hits, diagnostics) = match self.for_model {
-            true => (catalog.search(&query, self.limit)?, &[][..]),
-            false => (catalog.search_usable(&query, self.limit)?, catalog.diagnostics()),
+        let (hits, diagnostics) = if self.for_model {
+            (catalog.search(&query, self.limit)?, &[][..])
+        } else {
+            (catalog.search_usable(&query, self.limit)?, catalog.diagnostics())
         };
         let found = Found { skills: &hits, diagnostics };
         context.ui.result(&found, || print(&context.ui, &hits))?;
@@ -52,7 +53,9 @@ pub(super) fn query(typed: &str) -> Result<String> {
         return Ok(typed.into());
     }
     let mut bytes = Vec::new();
-    let unreadable = |cause: &dyn Display| Failure::new(format!("cannot read the query: {cause}"));
+    let unreadable = |cause: &dyn Display| {
+        Failure::new("unreadable-query", format!("cannot read the query: {cause}"))
+    };
     io::stdin().take(MOST_BYTES).read_to_end(&mut bytes).map_err(|e| unreadable(&e))?;
     Ok(skillhost::format::decode(&bytes).map_err(|e| unreadable(&e))?.into_owned())
 }

@@ -121,9 +121,10 @@ impl Args {
 
     fn routing(&self) -> Routing {
         let limit = self.limit.map(NonZeroUsize::get);
-        match self.preload {
-            true => Routing::Preload(limit.unwrap_or(3)),
-            false => Routing::Index(limit.unwrap_or(5)),
+        if self.preload {
+            Routing::Preload(limit.unwrap_or(3))
+        } else {
+            Routing::Index(limit.unwrap_or(5))
         }
     }
 }

@@ -77,7 +77,7 @@ impl Args {
             _ => return Err(Failure::exit(130)),
         };
         let hint = format!("raise it with `{flag}`, or under `[sandbox]` in your own config");
-        Err(Failure::new(ending.to_string()).hint(hint))
+        Err(Failure::new("command-stopped", ending.to_string()).hint(hint))
     }
 
     /// Adds the flags to what the user's config grants.

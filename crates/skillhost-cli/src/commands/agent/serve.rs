@@ -94,7 +94,10 @@ impl Args {
         live: &LiveCatalog,
         ui: Ui,
     ) -> Result {
-        let options = self.token.into_iter().fold(HttpOptions::new(address), HttpOptions::token);
+        let mut options = HttpOptions::new(address);
+        if let Some(token) = self.token {
+            options = options.token(token);
+        }
         let options = self.hosts.into_iter().fold(options, HttpOptions::allow_host);
         let (server, stop) = (server.bind(options).await?, interruption()?);
         let url = format!("http://{}/mcp", server.address());
@@ -117,6 +120,7 @@ async fn serve_stdio(server: Server, ui: Ui) -> Result {
     if io::stdin().is_terminal() {
         ui.hint("this waits for an MCP client on standard input; `--http` serves on a port");
     }
+    ui.hand_over_stdout();
     Ok(server.serve_stdio().await?)
 }
 

@@ -25,9 +25,10 @@ impl Args {
         let (ui, workspace) = (&context.ui, context.workspace()?);
         let strictness = if self.strict { Strictness::Strict } else { Strictness::Lenient };
         let paths = [self.paths, self.roots].concat();
-        let checked = match paths.is_empty() {
-            true => workspace.check(strictness)?,
-            false => skillhost::check(&paths, strictness, &workspace.user_config()?.limits)?,
+        let checked = if paths.is_empty() {
+            workspace.check(strictness)?
+        } else {
+            skillhost::check(&paths, strictness, &workspace.user_config()?.limits)?
         };
         let errors = checked.diagnostics.iter().filter(|found| found.is_error()).count();
         ui.result(&checked, || {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use skillhost::sandbox::Status;
-use skillhost::{Catalog, Conversation, ConversationOptions, Diagnostic, Root};
+use skillhost::{Catalog, Diagnostic, Root, WhyEmpty};
 
 use super::list::census;
 use crate::context::Context;
@@ -25,30 +25,29 @@ struct Report<'a> {
     /// How many skills are hidden for each reason.
     hidden: BTreeMap<String, usize>,
     diagnostics: &'a [Diagnostic],
+    #[serde(skip)]
+    empty: Option<WhyEmpty>,
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (workspace, catalog) = (context.workspace()?, context.catalog()?);
-        let (manifest, user) = (workspace.places().manifest(), workspace.user());
-        let mut hidden = BTreeMap::new();
-        for reason in catalog.all().iter().filter_map(|skill| skill.reason()) {
-            *hidden.entry(reason.to_string()).or_default() += 1;
-        }
-        let mut diagnostics = catalog.diagnostics().to_vec();
-        let no_prompt = Conversation::new(&catalog, ConversationOptions::new()).err();
-        diagnostics
-            .extend(no_prompt.map(|error| Diagnostic::error("no-prompt", error.to_string())));
+        let (diagnosis, user) = (workspace.diagnose(&catalog)?, workspace.user());
         let report = Report {
             workspace: workspace.root().display().to_string(),
-            manifest: manifest.exists().then(|| manifest.display().to_string()),
+            manifest: diagnosis.manifest.map(|path| path.display().to_string()),
             config: user.map(|user| user.places().manifest().display().to_string()),
             cache: user.map(|user| user.cache.display().to_string()),
-            sandbox: workspace.sandbox()?.status(),
+            sandbox: diagnosis.sandbox,
             roots: catalog.roots().collect(),
-            skills: catalog.skills().count(),
-            hidden,
-            diagnostics: &diagnostics,
+            skills: diagnosis.usable,
+            hidden: diagnosis
+                .hidden
+                .iter()
+                .map(|(why, number)| (why.to_string(), *number))
+                .collect(),
+            diagnostics: &diagnosis.diagnostics,
+            empty: diagnosis.empty,
         };
         context.ui.result(&report, || report.print(&context.ui, &catalog))
     }
@@ -84,21 +83,20 @@ impl Report<'_> {
             ui.line([dim(format!("  {number} hidden: {reason}"))])?;
         }
         self.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));
-        if self.skills == 0 {
-            ui.line([plain(format!("The list is empty because {}.", self.why_empty(catalog)))])?;
+        if let Some(why) = self.empty {
+            ui.line([plain(format!("The list is empty because {}.", because(why)))])?;
         }
         Ok(())
     }
+}
 
-    fn why_empty(&self, catalog: &Catalog) -> &'static str {
-        if self.diagnostics.iter().any(|found| found.code == "out-of-sync") {
-            "the locked skills are not installed; run `skillhost sync`"
-        } else if catalog.all().iter().any(|skill| skill.plugin().is_none()) {
+fn because(why: WhyEmpty) -> &'static str {
+    match why {
+        WhyEmpty::NotSynced => "the locked skills are not installed; run `skillhost sync`",
+        WhyEmpty::AllHidden => {
             "every skill is hidden; see `skillhost list --all` and `skillhost why NAME`"
-        } else if self.diagnostics.iter().any(Diagnostic::is_error) {
-            "the files that were found cannot be read; see the errors above"
-        } else {
-            "no root holds a SKILL.md; try `skillhost add starter` or `skillhost new NAME`"
         }
+        WhyEmpty::Unreadable => "the files that were found cannot be read; see the errors above",
+        _ => "no root holds a SKILL.md; try `skillhost add starter` or `skillhost new NAME`",
     }
 }

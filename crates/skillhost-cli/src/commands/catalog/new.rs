@@ -17,7 +17,10 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
-        let skill = self.description.iter().fold(NewSkill::new(&self.name), NewSkill::description);
+        let mut skill = NewSkill::new(self.name);
+        if let Some(description) = self.description {
+            skill = skill.description(description);
+        }
         let path = context.workspace()?.create_skill(&skill)?;
         context.ui.result(&json!({ "path": path.to_string_lossy() }), || {
             context.ui.line([green("Created "), plain(short_path(&path))])?;

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde_json::json;
-use skillhost::Skill;
 use skillhost::format::decode;
+use skillhost::{Hint, Skill};
 
 use super::list::{source, state};
 use super::why::explain_absence;
@@ -34,14 +34,15 @@ struct Shown<'a, Frontmatter> {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let catalog = context.catalog()?;
-        let skill = match self.for_model {
-            // The hint would point the model to `list --all`.
-            true => {
-                catalog.get_visible(&self.name).map_err(|error| Failure::new(error.to_string()))?
-            }
-            false => catalog
+        let skill = if self.for_model {
+            // The error's hint would point the model to `list --all`, so it is dropped.
+            catalog
+                .get_visible(&self.name)
+                .map_err(|error| Failure::new(error.code(), error.to_string()))?
+        } else {
+            catalog
                 .get(&self.name)
-                .inspect_err(|_| explain_absence(&context.ui, &catalog, &self.name))?,
+                .inspect_err(|_| explain_absence(&context.ui, &catalog, &self.name))?
         };
         match &self.file {
             Some(path) => show_file(&context.ui, skill, path),
@@ -84,7 +85,7 @@ fn show_file(ui: &Ui, skill: &Skill, path: &str) -> Result {
         return ui.verbatim(&bytes);
     }
     let text = decode(&bytes).map_err(|_| {
-        Failure::new(format!("`{path}` is not text, so JSON cannot hold it"))
+        Failure::new("not-text", format!("`{path}` is not text, so JSON cannot hold it"))
             .hint("leave out `--json`, and redirect the output to a file")
     })?;
     ui.result(&json!({ "name": skill.name(), "file": path, "text": text }), || Ok(()))

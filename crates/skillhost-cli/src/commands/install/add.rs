@@ -2,7 +2,8 @@ use skillhost::format::{Agent, VersionRange};
 use skillhost::registry::Offer;
 use skillhost::{AddRequest, Hint};
 
-use super::{Scope, picker, report};
+use super::scope::Scope;
+use super::{picker, report};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, count, dim, plain};
@@ -69,7 +70,7 @@ impl Args {
         let mut requests: Vec<_> = self.sources.iter().map(|source| self.request(source)).collect();
         match requests.as_mut_slice() {
             [request] if self.list => return list(ui, &project.offer(request)?),
-            _ if self.list => return Err(Failure::new("`--list` takes one source")),
+            _ if self.list => return Err(Failure::new("usage", "`--list` takes one source")),
             [request] if !self.yes && picker::applies(ui, request) => {
                 picker::narrow(request, &project.offer(request)?)?
             }

@@ -1,6 +1,7 @@
 use serde_json::json;
 
-use super::{Scope, report};
+use super::report;
+use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::Result;
 

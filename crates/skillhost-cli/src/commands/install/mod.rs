@@ -9,11 +9,10 @@ mod outdated;
 mod picker;
 mod remove;
 mod report;
+mod scope;
 mod sync;
 mod update;
 mod verify;
-
-use skillhost::Project;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -52,20 +51,5 @@ impl Command {
             Self::Enable(args) => args.run(context, true),
             Self::Disable(args) => args.run(context, false),
         }
-    }
-}
-
-#[derive(clap::Args)]
-struct Scope {
-    /// Work on your own skills, in ~/.agents/skills, and not on this workspace's
-    #[arg(long, short)]
-    global: bool,
-}
-
-impl Context {
-    /// This workspace's project, or the user's own.
-    pub(crate) fn project(&self, global: bool) -> Result<Project> {
-        let workspace = self.workspace()?;
-        Ok(if global { workspace.global_project()? } else { workspace.project()? })
     }
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::Scope;
+use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, bold, dim, green, plain, red, yellow};

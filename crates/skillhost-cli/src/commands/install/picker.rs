@@ -55,10 +55,12 @@ pub(super) fn narrow(request: &mut AddRequest, offer: &Offer) -> Result {
     is_over.store(true, Ordering::SeqCst);
     let chosen = chosen.map_err(|dialoguer::Error::IO(error)| match error.kind() {
         io::ErrorKind::Interrupted => Failure::exit(130),
-        _ => Failure::new(error.to_string()),
+        _ => Failure::new("io", error.to_string()),
     })?;
     let Some(chosen) = chosen.filter(|chosen| !chosen.is_empty()) else {
-        return Err(Failure::new("no skill was picked").hint("`--yes` takes them all"));
+        return Err(
+            Failure::new("nothing-picked", "no skill was picked").hint("`--yes` takes them all")
+        );
     };
     if chosen.len() < skills.len() {
         request.skills = chosen.into_iter().map(|index| skills[index].name.clone()).collect();

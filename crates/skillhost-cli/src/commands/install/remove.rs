@@ -1,6 +1,7 @@
 use skillhost::RemoveOptions;
 
-use super::{Scope, report};
+use super::report;
+use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::Result;
 

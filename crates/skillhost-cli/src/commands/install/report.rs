@@ -76,9 +76,12 @@ pub(super) fn diffs(ui: &Ui, diffs: &[SkillDiff]) -> Result {
     for (skill, file) in
         diffs.iter().flat_map(|skill| skill.files.iter().map(move |file| (skill, file)))
     {
-        let side = |prefix: &str, is_absent: bool| match is_absent {
-            true => "/dev/null".to_owned(),
-            false => format!("{prefix}/{}/{}", skill.name, file.path),
+        let side = |prefix: &str, is_absent: bool| {
+            if is_absent {
+                "/dev/null".to_owned()
+            } else {
+                format!("{prefix}/{}/{}", skill.name, file.path)
+            }
         };
         ui.line([bold(format!("--- {}", side("a", file.change == FileChange::Added)))])?;
         ui.line([bold(format!("+++ {}", side("b", file.change == FileChange::Removed)))])?;

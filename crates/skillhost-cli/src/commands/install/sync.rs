@@ -1,6 +1,7 @@
 use skillhost::SyncOptions;
 
-use super::{Scope, report};
+use super::report;
+use super::scope::Scope;
 use crate::commands::catalog::list;
 use crate::context::Context;
 use crate::failure::Result;

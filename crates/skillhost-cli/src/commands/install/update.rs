@@ -2,7 +2,8 @@ use skillhost::UpdateOptions;
 use skillhost::format::Digest;
 use skillhost::registry::Action;
 
-use super::{Scope, report};
+use super::report;
+use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::Result;
 

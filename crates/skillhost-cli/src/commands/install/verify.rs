@@ -1,6 +1,6 @@
 use skillhost::registry::DriftKind;
 
-use super::Scope;
+use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{bold, count, plain};
@@ -24,12 +24,12 @@ impl Args {
         if found.drift.is_empty() {
             return Ok(());
         }
-        let hint = match found.drift.iter().all(|drift| drift.kind == DriftKind::Edited) {
-            true => {
-                "`skillhost diff` shows the edits, and `skillhost sync --force` moves them to a backup"
-            }
-            false => "`skillhost sync` mends all but local edits",
+        let hint = if found.drift.iter().all(|drift| drift.kind == DriftKind::Edited) {
+            "`skillhost diff` shows the edits, and `skillhost sync --force` moves them to a backup"
+        } else {
+            "`skillhost sync` mends all but local edits"
         };
-        Err(Failure::new(format!("found {}", count(found.drift.len(), "difference"))).hint(hint))
+        Err(Failure::new("drift", format!("found {}", count(found.drift.len(), "difference")))
+            .hint(hint))
     }
 }

@@ -7,12 +7,12 @@ use crate::output::{Ui, plain};
 
 pub(super) fn ask(warning: String) -> Result {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        return Err(Failure::new(warning).hint("if you trust it, add `--yes`"));
+        return Err(Failure::new("needs-consent", warning).hint("if you trust it, add `--yes`"));
     }
     let question = dialoguer::Confirm::new().default(false);
     match question.with_prompt(format!("{}. Go on?", plain(warning))).interact() {
         Ok(true) => Ok(()),
-        Ok(false) | Err(_) => Err(Failure::new("nothing was built or run")),
+        Ok(false) | Err(_) => Err(Failure::new("declined", "nothing was built or run")),
     }
 }
 

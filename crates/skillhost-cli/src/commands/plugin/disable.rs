@@ -18,12 +18,13 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
         let plugins = workspace.plugins().global(self.global);
-        let (outcome, what) = match self.skills.is_empty() {
-            true => (plugins.disable(&self.id)?, self.id),
-            false => (
+        let (outcome, what) = if self.skills.is_empty() {
+            (plugins.disable(&self.id)?, self.id)
+        } else {
+            (
                 plugins.set_exposed(&self.id, &self.skills, false)?,
                 format!("{} of {}", self.skills.join(", "), self.id),
-            ),
+            )
         };
         ui.result(&outcome, || {
             ui.status("Disabled", what);

@@ -19,9 +19,10 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
         // No id holds any of these.
-        let plugin = match self.plugin.contains(['/', '\\', '.']) {
-            true => workspace.plugins().inspect_file(Path::new(&self.plugin))?,
-            false => workspace.plugins().inspect(&self.plugin)?,
+        let plugin = if self.plugin.contains(['/', '\\', '.']) {
+            workspace.plugins().inspect_file(Path::new(&self.plugin))?
+        } else {
+            workspace.plugins().inspect(&self.plugin)?
         };
         let report = WithForecast::new(context, &plugin, &plugin)?;
         ui.result(&report, || {

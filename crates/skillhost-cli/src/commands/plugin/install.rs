@@ -1,8 +1,8 @@
 use skillhost::format::VersionRange;
 use skillhost::{PluginInstallOptions, PluginState};
 
-use super::report::{hint_at_unexposed, print_changes, title};
-use super::{building, global_flag};
+use super::building;
+use super::report::{global_flag, hint_at_unexposed, print_changes, title};
 use crate::context::Context;
 use crate::failure::Result;
 

@@ -41,8 +41,3 @@ impl Command {
         }
     }
 }
-
-/// The flag, as the end of a command that the user is told to type.
-fn global_flag(global: bool) -> &'static str {
-    if global { " --global" } else { "" }
-}

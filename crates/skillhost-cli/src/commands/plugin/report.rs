@@ -72,7 +72,12 @@ pub(super) fn print_changes(ui: &Ui, changes: Option<&PluginSkillChanges>) -> Re
 /// Says how to show what an enabled plugin does not expose.
 pub(super) fn hint_at_unexposed(ui: &Ui, plugin: &PluginInfo, global: bool) {
     if let Some(skill) = plugin.skills.iter().find(|skill| !skill.exposed) {
-        let (id, name, global) = (&plugin.id, &skill.name, super::global_flag(global));
+        let (id, name, global) = (&plugin.id, &skill.name, global_flag(global));
         ui.hint(format!("`skillhost plugin enable {id}{global} --skill {name}` exposes one more, and `--all` the rest"));
     }
+}
+
+/// The flag, as the end of a command that the user is told to type.
+pub(super) fn global_flag(global: bool) -> &'static str {
+    if global { " --global" } else { "" }
 }

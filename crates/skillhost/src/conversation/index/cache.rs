@@ -1,41 +1,31 @@
-//! Renders an index once for all the conversations that share a catalog.
+//! Keeps the few values that were asked for last.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Index, Style};
-use crate::Catalog;
-
-/// A host has a few sets of options; one that makes them up for each request must not leak.
+/// A host has a few sets of options. One that makes up new ones for each request must not fill
+/// its memory.
 const MOST_KEPT: usize = 16;
 
-/// It lives in the catalog, which never changes, so other content means another cache.
-#[derive(Default)]
-pub(crate) struct IndexCache(Mutex<VecDeque<Kept>>);
+pub(super) struct Cache<K, V>(Mutex<VecDeque<(K, Arc<V>)>>);
 
-struct Kept {
-    style: Style,
-    always: Vec<String>,
-    index: Arc<Index>,
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
 }
 
-impl Index {
-    /// The index of every visible skill but those in `always`.
-    pub(in crate::conversation) fn cached(
-        catalog: &Catalog,
-        style: &Style,
-        always: Vec<String>,
-    ) -> Arc<Self> {
-        let mut all = catalog.0.indexes.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = all.iter().position(|kept| kept.style == *style && kept.always == always);
-        let kept = known.and_then(|position| all.remove(position)).unwrap_or_else(|| Kept {
-            index: Self::of_catalog(catalog, style, &always).into(),
-            style: style.clone(),
-            always,
-        });
-        let index = Arc::clone(&kept.index);
-        all.push_front(kept);
+impl<K: PartialEq, V> Cache<K, V> {
+    /// The value for `key`. While it is being made, other threads wait and do not make it again.
+    pub(super) fn get(&self, key: K, make: impl FnOnce(&K) -> V) -> Arc<V> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = all.iter().position(|(known, _)| *known == key);
+        let value = match position.and_then(|position| all.remove(position)) {
+            Some((_, value)) => value,
+            None => Arc::new(make(&key)),
+        };
+        all.push_front((key, Arc::clone(&value)));
         all.truncate(MOST_KEPT);
-        index
+        value
     }
 }

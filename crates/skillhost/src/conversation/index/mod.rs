@@ -6,12 +6,11 @@ mod wording;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub(crate) use cache::IndexCache;
-use wording::Row;
-
-use super::lineage;
+use self::cache::Cache;
+use self::wording::Row;
 use super::options::Style;
-use crate::{Catalog, Skill};
+use crate::catalog::Catalog;
+use crate::skill::Skill;
 
 /// A description shorter than this no longer tells a model when the skill applies.
 const SHORTEST_DESCRIPTION: usize = 80;
@@ -64,13 +63,21 @@ impl Index {
         self.left_out > 0 || self.entries.iter().any(|entry| entry.is_shortened)
     }
 
+    /// Like [`Self::of_catalog`], rendered once for all the conversations that share a catalog.
+    pub(super) fn cached(catalog: &Catalog, style: &Style, always: Vec<String>) -> Arc<Self> {
+        let cache = catalog.derived::<Cache<(Style, Vec<String>), Self>>();
+        cache.get((style.clone(), always), |(style, always)| {
+            Self::of_catalog(catalog, style, always)
+        })
+    }
+
     /// Every visible skill but those in `always`, by name.
     fn of_catalog(catalog: &Catalog, style: &Style, always: &[String]) -> Self {
         let always: HashSet<_> = always.iter().map(String::as_str).collect();
         let mut skills: Vec<_> =
             catalog.visible().filter(|skill| !always.contains(skill.name())).collect();
-        // If some must go, those nearest to this agent stay.
-        skills.sort_by_cached_key(|skill| (pool_depth(catalog, skill), skill.origin()));
+        // If not all fit, the catalog's own skills stay before inherited ones, then by origin.
+        skills.sort_by_cached_key(|skill| (inheritance_depth(catalog, skill), skill.origin()));
         let (mut rows, most) = fit(&skills, skills.len(), style);
         rows.sort_by_key(|row| row.name);
         Self::render(&rows, most, skills.len(), style)
@@ -94,6 +101,7 @@ impl Index {
             [] => wording::unlisted(left_out, style),
             _ => wording::around(&lines.concat(), left_out, style),
         };
+        tracing::debug!(listed = rows.len(), left_out, budget = style.budget, "rendered an index");
         Self { text, entries: entries.collect(), left_out, budget: style.budget }
     }
 }
@@ -125,8 +133,8 @@ fn fit<'a>(skills: &[&'a Skill], total: usize, style: &Style) -> (Vec<Row<'a>>, 
     (rows, fitting.last().copied().unwrap_or(SHORTEST_DESCRIPTION))
 }
 
-/// How many pools a skill was handed down through.
-fn pool_depth(catalog: &Catalog, skill: &Skill) -> usize {
-    let theirs = lineage(catalog).skip(1).map_while(|pool| pool.usable(skill.name()));
+/// Through how many extended catalogs a skill was inherited.
+fn inheritance_depth(catalog: &Catalog, skill: &Skill) -> usize {
+    let theirs = catalog.lineage().skip(1).map_while(|base| base.usable(skill.name()));
     theirs.take_while(|theirs| Arc::ptr_eq(theirs.descriptor(), skill.descriptor())).count()
 }

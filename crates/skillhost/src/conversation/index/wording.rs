@@ -1,8 +1,8 @@
 //! The words and markup of an index.
 
-use super::Style;
 use crate::conversation::frame::{line, shorten, xml};
-use crate::{IndexFormat, Skill};
+use crate::conversation::options::{IndexFormat, Style};
+use crate::skill::Skill;
 
 /// One skill's line, before its description is cut to length.
 pub(super) struct Row<'a> {

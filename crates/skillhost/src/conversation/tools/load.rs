@@ -3,11 +3,13 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Answer, schema};
-use crate::conversation::{Active, Request};
-use crate::{
-    Activator, Conversation, Delivery, Event, Skill, ToolCall, ToolDefinition, ToolOutcome,
-};
+use super::answer::{Answer, schema};
+use crate::conversation::active::{Active, Request};
+use crate::conversation::call::{ToolCall, ToolDefinition, ToolOutcome};
+use crate::conversation::event::{Activator, Event};
+use crate::conversation::options::Delivery;
+use crate::conversation::state::Conversation;
+use crate::skill::Skill;
 
 /// Well within what any provider allows an enum, even if every name is of the greatest length.
 const MOST_ENUMERATED: usize = 100;

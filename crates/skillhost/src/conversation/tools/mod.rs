@@ -1,32 +1,20 @@
 //! The tools through which a model reaches skills.
 
+mod answer;
 mod load;
 mod read;
+#[cfg(feature = "sandbox")]
+mod register;
+#[cfg(feature = "sandbox")]
+mod run;
 mod search;
-mod types;
 
-use serde_json::{Value, json};
-use types::echo;
-pub use types::{ToolCall, ToolDefinition, ToolNames, ToolOutcome};
-
-use crate::error::did_you_mean;
-use crate::{Conversation, Error, Event, Skill};
-
-/// Tools that another part of this crate adds to a conversation.
-pub(crate) trait Extension: Send + Sync {
-    fn tools(&self, conversation: &Conversation) -> Vec<ToolDefinition>;
-
-    /// `None` if the tool is not one of these.
-    fn call(&self, conversation: &mut Conversation, call: &ToolCall) -> Option<ToolOutcome>;
-
-    /// Where the model finds a skill's files, if not where they lie on this machine.
-    fn folder(&self, _skill: &Skill) -> Option<String> {
-        None
-    }
-}
-
-/// Either way the model is told, but an error can leave early with `?`.
-type Answer = Result<ToolOutcome, ToolOutcome>;
+use self::answer::Answer;
+use super::call::{ToolCall, ToolDefinition, ToolOutcome};
+use super::event::Event;
+#[cfg(feature = "sandbox")]
+use super::extension::Extension;
+use super::state::Conversation;
 
 impl Conversation {
     /// The tools to offer the model. Loading a skill does not change them.
@@ -42,7 +30,11 @@ impl Conversation {
             tools.extend(can_read.then(|| read::definition(self)));
             tools.extend(can_search.then(|| search::definition(self)));
         }
-        tools.extend(self.options.extensions.iter().flat_map(|extension| extension.tools(self)));
+        #[cfg(feature = "sandbox")]
+        tools.extend(self.options.extensions.iter().map(|extension| match extension {
+            Extension::Run(sandbox) => run::definition(self, sandbox),
+            Extension::Register(_) => register::definition(),
+        }));
         tools
     }
 
@@ -55,40 +47,30 @@ impl Conversation {
             name if *name == names.load => load::call(self, call),
             name if *name == names.read => read::call(self, call),
             name if *name == names.search => search::call(self, call),
-            _ => {
-                let mut extensions = self.options.extensions.clone().into_iter();
-                Ok(extensions.find_map(|extension| extension.call(self, call))?)
-            }
+            _ => self.call_extension(call)?,
         };
+        tracing::debug!(tool = call.name, failed = outcome.is_error, "answered a call");
         if outcome.is_error {
             self.emit(Event::Failed { tool: call.name.clone(), message: outcome.text.clone() });
         }
         Some(outcome)
     }
 
-    /// An error in words for the model, which has no use for the user's hints.
-    pub(crate) fn refusal(&self, error: &Error) -> ToolOutcome {
-        let message = echo(&error.to_string());
-        ToolOutcome::error(match error {
-            Error::UnknownSkill { nearest, .. } | Error::UnknownFile { nearest, .. } => {
-                match did_you_mean(nearest) {
-                    Some(suggestion) => format!("{message}; {}", echo(&suggestion)),
-                    None => message,
-                }
+    #[cfg(feature = "sandbox")]
+    fn call_extension(&mut self, call: &ToolCall) -> Option<Answer> {
+        self.options.extensions.clone().iter().find_map(|extension| match extension {
+            Extension::Run(sandbox) if call.name == run::NAME => {
+                Some(run::call(self, sandbox, call))
             }
-            Error::InvalidPath(_) => message,
-            _ if self.options.style.paths => message,
-            _ => {
-                self.emit(Event::Withheld { message: error.to_string() });
-                "that failed on the host's side".to_owned()
+            Extension::Register(registrar) if call.name == register::NAME => {
+                Some(register::call(self, &**registrar, call))
             }
+            _ => None,
         })
     }
-}
 
-fn schema(properties: Value, required: &[&str]) -> Value {
-    let mut schema = json!({"type": "object", "properties": {}, "required": required});
-    schema["properties"] = properties;
-    schema["additionalProperties"] = false.into();
-    schema
+    #[cfg(not(feature = "sandbox"))]
+    fn call_extension(&mut self, _: &ToolCall) -> Option<Answer> {
+        None
+    }
 }

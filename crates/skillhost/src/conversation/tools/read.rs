@@ -6,9 +6,13 @@ use serde::Deserialize;
 use serde_json::json;
 use skillhost_format::decode;
 
-use super::{Answer, echo, schema};
+use super::answer::{Answer, schema};
+use crate::conversation::call::{ToolCall, ToolDefinition, ToolOutcome, echo};
+use crate::conversation::event::Event;
 use crate::conversation::frame::{attribute, inert};
-use crate::{Conversation, Error, Event, Skill, ToolCall, ToolDefinition, ToolOutcome};
+use crate::conversation::state::Conversation;
+use crate::error::Error;
+use crate::skill::Skill;
 
 #[derive(Deserialize)]
 struct Arguments {

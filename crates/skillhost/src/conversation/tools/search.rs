@@ -3,9 +3,12 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Answer, schema};
+use super::answer::{Answer, schema};
+use crate::conversation::call::{ToolCall, ToolDefinition, ToolOutcome};
+use crate::conversation::event::Event;
 use crate::conversation::frame::{line, shorten};
-use crate::{Conversation, Event, Hit, ToolCall, ToolDefinition, ToolOutcome};
+use crate::conversation::state::Conversation;
+use crate::search::Hit;
 
 const USUAL_HITS: usize = 8;
 const MOST_HITS: usize = 25;

@@ -7,14 +7,23 @@ use std::path::{Component, Path, PathBuf};
 use skillhost_format::{Agent, Lock, Manifest, Places};
 
 use super::placeholders::is_placeholder;
-use super::tree::Access;
+use crate::catalog::Catalog;
 use crate::discovery::{extra_roots, project_roots};
-use crate::sandbox::{SKILLS_FOLDER, Sandbox};
+use crate::sandbox::paths::SKILLS_FOLDER;
+use crate::sandbox::settings::Sandbox;
+use crate::skill::{Origin, Skill};
 use crate::workspace::read_optional;
-use crate::{Catalog, Origin, Skill};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+
+/// From the most open to the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Access {
+    Writable,
+    ReadOnly,
+    Hidden,
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Guard {
@@ -60,7 +69,7 @@ impl Guards {
             }
         }
         guards.add(&working_folder.join(SKILLS_FOLDER), Access::Hidden);
-        catalogs.iter().flat_map(|catalog| catalog.with_pools()).for_each(|c| guards.catalog(c));
+        catalogs.iter().flat_map(|catalog| catalog.lineage()).for_each(|c| guards.catalog(c));
         guards
     }
 
@@ -68,9 +77,10 @@ impl Guards {
     pub(super) fn forbid(&self, path: &Path, access: Access) -> Option<String> {
         let is_stricter = |above: &&Path| self.paths.get(*above).is_some_and(|g| g.access > access);
         let guarded = path.ancestors().find(is_stricter)?;
-        Some(match guarded == path {
-            true => "it holds skills, settings or history that are kept from commands".into(),
-            false => format!("it lies in `{}`, which is kept from commands", guarded.display()),
+        Some(if guarded == path {
+            "it holds skills, settings or history that are kept from commands".into()
+        } else {
+            format!("it lies in `{}`, which is kept from commands", guarded.display())
         })
     }
 
@@ -124,7 +134,7 @@ impl Guards {
     }
 
     fn catalog(&mut self, catalog: &Catalog) {
-        for input in &catalog.0.inputs {
+        for input in catalog.inputs() {
             self.add(input, if is_project_file(input) { Access::ReadOnly } else { Access::Hidden });
         }
         // A skill that was added as one file has its folder in no root.
@@ -179,13 +189,6 @@ impl Guards {
             known.access = known.access.max(guard.access);
             return;
         }
-    }
-}
-
-impl Catalog {
-    /// This catalog and those that it extends, which also know of the skills that they hide.
-    pub(in crate::sandbox) fn with_pools(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |catalog| catalog.0.pool.as_ref())
     }
 }
 

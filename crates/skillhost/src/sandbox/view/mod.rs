@@ -1,7 +1,7 @@
 //! The file system as one command sees it.
 
 mod guards;
-pub(crate) mod placeholders;
+mod placeholders;
 mod skills;
 mod tree;
 mod working_folder;
@@ -11,11 +11,18 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use self::guards::Access;
 use self::placeholders::Placeholders;
-use self::tree::{Access, Tree};
-pub(super) use self::working_folder::WorkingFolder;
-use super::{Mount, Sandbox, SandboxError, WORKING_FOLDER, skill_path};
-use crate::{Catalog, Error, Skill};
+#[cfg(feature = "registry")]
+pub(crate) use self::placeholders::is_placeholder;
+use self::tree::Tree;
+pub(crate) use self::working_folder::WorkingFolder;
+use super::backend::Mount;
+use super::paths::{WORKING_FOLDER, skill_path};
+use super::settings::Sandbox;
+use crate::catalog::Catalog;
+use crate::error::{Error, SandboxError};
+use crate::skill::Skill;
 
 /// A command's mounts, and what must stay on the host for as long as it runs.
 pub(super) struct View {
@@ -41,7 +48,8 @@ impl View {
         let (folder, grants) = (WorkingFolder::resolve(sandbox)?, grants(sandbox)?);
         let granted = grants.iter().filter(|grant| grant.access == Access::Writable);
         let writable: Vec<_> = granted.map(|grant| &*grant.real).chain([&*folder]).collect();
-        // Before any look at the guarded paths, or another run's placeholder could go in between.
+        // The lock comes before any look at the guarded paths. Otherwise another run could remove
+        // its placeholder between our look and our mount.
         let mut placeholders = Placeholders::share(&writable, sandbox.workspace.root())?;
         let folder = WorkingFolder::new(sandbox, &[catalog])?;
 
@@ -49,11 +57,11 @@ impl View {
         let (mut working, mut rest) = (Tree::default(), Tree::default());
         working.show(&folder.path, Access::Writable);
         system.iter().for_each(|path| rest.show_system(path));
-        // A home or a workspace may lie in `/usr`.
-        rest.veil(sandbox.workspace.root());
+        // A home or a workspace may lie in a system folder such as `/usr`, and must not show there.
+        rest.hide_nested(sandbox.workspace.root());
         if let Some(home) = &folder.home {
-            working.veil(home);
-            rest.veil(home);
+            working.hide_nested(home);
+            rest.hide_nested(home);
         }
         for Grant { given, real, access } in &grants {
             if let Some(reason) = folder.guards.forbid(real, *access) {

@@ -73,9 +73,10 @@ impl Drop for Placeholders {
 
 pub(crate) fn is_placeholder(path: &Path, found: &Metadata) -> bool {
     is_marked(found)
-        && match found.is_dir() {
-            true => path.read_dir().is_ok_and(|mut entries| entries.next().is_none()),
-            false => found.len() == 0,
+        && if found.is_dir() {
+            path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+        } else {
+            found.len() == 0
         }
 }
 
@@ -88,9 +89,10 @@ fn is_marked(found: &Metadata) -> bool {
 #[cfg(unix)]
 fn create(path: &Path, is_folder: bool) -> io::Result<()> {
     use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-    match is_folder {
-        true => fs::DirBuilder::new().mode(0o1755).create(path),
-        false => File::options().write(true).create_new(true).mode(0o1644).open(path).map(drop),
+    if is_folder {
+        fs::DirBuilder::new().mode(0o1755).create(path)
+    } else {
+        File::options().write(true).create_new(true).mode(0o1644).open(path).map(drop)
     }
 }
 

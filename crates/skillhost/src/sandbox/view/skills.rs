@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use fs_err::os::unix::fs::OpenOptionsExt;
 use tempfile::TempDir;
 
-use crate::catalog::{Content, Shape};
-use crate::{Error, Skill};
+use crate::error::Error;
+use crate::skill::{Content, Shape, Skill};
 
 /// A folder that holds the skill and no other. If it has none, a copy is added to `copies`.
 pub(super) fn folder(skill: &Skill, copies: &mut Vec<TempDir>) -> Result<PathBuf, Error> {
@@ -31,16 +31,6 @@ pub(super) fn folder(skill: &Skill, copies: &mut Vec<TempDir>) -> Result<PathBuf
     }
     copies.push(copy);
     Ok(folder)
-}
-
-impl Skill {
-    /// The folder on disk that discovery found it in, with links resolved as they were then.
-    pub(super) fn vetted_folder(&self) -> Option<&Path> {
-        match &self.descriptor().content {
-            Content::Disk(disk) if disk.shape != Shape::Loose => Some(disk.real_folder()),
-            _ => None,
-        }
-    }
 }
 
 fn has_executable_bit(skill: &Skill, path: &str) -> bool {

@@ -3,18 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use super::guards::Guards;
+use super::guards::{Access, Guards};
 use super::placeholders::Placeholders;
-use crate::Error;
-use crate::sandbox::{Mount, SandboxError};
-
-/// From the most open to the least.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Access {
-    Writable,
-    ReadOnly,
-    Hidden,
-}
+use crate::error::{Error, SandboxError};
+use crate::sandbox::backend::Mount;
 
 /// Mounts by the host's resolved paths. Each holds for all beneath it, up to the next.
 #[derive(Default)]
@@ -46,7 +38,7 @@ impl Tree {
     }
 
     /// Hides a folder that is shown only because it lies in another.
-    pub(super) fn veil(&mut self, folder: &Path) {
+    pub(super) fn hide_nested(&mut self, folder: &Path) {
         if self.at(folder) != Access::Hidden {
             self.access.entry(folder.to_owned()).or_insert(Access::Hidden);
         }

@@ -2,21 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::guards::Guards;
-use super::tree::Access;
-use crate::sandbox::{SKILLS_FOLDER, Sandbox, SandboxError, WORKING_FOLDER};
-use crate::{Catalog, Error};
+use super::guards::{Access, Guards};
+use crate::catalog::Catalog;
+use crate::error::{Error, SandboxError};
+use crate::sandbox::paths::{SKILLS_FOLDER, WORKING_FOLDER};
+use crate::sandbox::settings::Sandbox;
 
 /// A working folder that has been vetted, and what is guarded in and around it.
-pub(in crate::sandbox) struct WorkingFolder {
+pub(crate) struct WorkingFolder {
     /// With links resolved.
-    pub(in crate::sandbox) path: PathBuf,
+    pub(crate) path: PathBuf,
     pub(super) guards: Guards,
     pub(super) home: Option<PathBuf>,
 }
 
 impl WorkingFolder {
-    pub(in crate::sandbox) fn new(sandbox: &Sandbox, catalogs: &[&Catalog]) -> Result<Self, Error> {
+    pub(crate) fn new(sandbox: &Sandbox, catalogs: &[&Catalog]) -> Result<Self, Error> {
         let path = Self::resolve(sandbox)?;
         let guards = Guards::of(sandbox, catalogs, &path);
         match guards.forbid(&path, Access::Writable) {
@@ -43,7 +44,7 @@ impl WorkingFolder {
     }
 
     /// Where a command finds a resolved path that lies in this folder.
-    pub(in crate::sandbox) fn inside(&self, path: &Path) -> PathBuf {
+    pub(crate) fn inside(&self, path: &Path) -> PathBuf {
         Path::new(WORKING_FOLDER).iter().chain(path.iter().skip(self.path.iter().count())).collect()
     }
 }
@@ -51,15 +52,15 @@ impl WorkingFolder {
 #[cfg(feature = "registry")]
 impl WorkingFolder {
     /// Whether a command could have written a resolved path that lies in this folder.
-    pub(in crate::sandbox) fn shows(&self, path: &Path) -> bool {
-        let veiled = self.home.as_ref().filter(|home| home.starts_with(&self.path));
+    pub(crate) fn shows(&self, path: &Path) -> bool {
+        let hidden_home = self.home.as_ref().filter(|home| home.starts_with(&self.path));
         self.guards.forbid(path, Access::Writable).is_none()
-            && !veiled.is_some_and(|home| path.starts_with(home))
+            && !hidden_home.is_some_and(|home| path.starts_with(home))
     }
 
     /// Waits for the commands that run here, and holds back new ones until the result is dropped.
     /// One of them could swap a file for a link between our look at it and our read.
-    pub(in crate::sandbox) fn exclude_commands(sandbox: &Sandbox) -> Result<fs_err::File, Error> {
+    pub(crate) fn exclude_commands(sandbox: &Sandbox) -> Result<fs_err::File, Error> {
         let lock = fs_err::File::open(Self::resolve(sandbox)?)?;
         lock.file().lock()?;
         Ok(lock)

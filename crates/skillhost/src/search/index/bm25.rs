@@ -9,8 +9,7 @@ use tantivy::postings::{Postings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocSet, InvertedIndexReader, TERMINATED};
 
-use super::Part;
-use super::segment::{BODY, DESCRIPTION, NAME};
+use super::segment::{BODY, DESCRIPTION, NAME, Part};
 use super::terms::Terms;
 use crate::search::words::{MOST_QUERY_WORDS, Words};
 

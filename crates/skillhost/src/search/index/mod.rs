@@ -1,6 +1,6 @@
 //! The built-in ranker: tantivy's segments, seen through one catalog's gate.
 //!
-//! Segments come from the pool that a catalog extends, then from the cache, and what is still
+//! Segments come from the catalog that this one extends (its base), then from the cache, and what is still
 //! missing is indexed in memory. They may hold anything; only documents that are matched to one
 //! of the catalog's usable skills count.
 
@@ -12,9 +12,11 @@ mod terms;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use self::segment::Segment;
+use self::segment::{Part, Segment};
 use self::store::Store;
-use crate::{Catalog, RankerError, Skill};
+use crate::catalog::Catalog;
+use crate::error::RankerError;
+use crate::skill::Skill;
 
 /// A score for each candidate, in the catalog's order.
 pub(super) fn scores(
@@ -29,19 +31,14 @@ pub(super) fn scores(
 
 /// A catalog's index, made by its first search while the others wait.
 #[derive(Default)]
-pub(super) struct Lazy(Mutex<Option<Arc<[Part]>>>);
-
-/// A segment, with each document's place in [`Catalog::all`].
-struct Part {
-    segment: Segment,
-    places: Vec<u32>,
-}
+struct Lazy(Mutex<Option<Arc<[Part]>>>);
 
 /// The place of a document that is none of the catalog's usable skills.
 const NOWHERE: u32 = u32::MAX;
 
 fn parts(catalog: &Catalog) -> tantivy::Result<Arc<[Part]>> {
-    let mut made = catalog.0.search.index.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let lazy = catalog.derived::<Lazy>();
+    let mut made = lazy.0.lock().unwrap_or_else(PoisonError::into_inner);
     match &*made {
         Some(parts) => Ok(Arc::clone(parts)),
         None => Ok(Arc::clone(made.insert(assemble(catalog)?.into()))),
@@ -51,8 +48,8 @@ fn parts(catalog: &Catalog) -> tantivy::Result<Arc<[Part]>> {
 fn assemble(catalog: &Catalog) -> tantivy::Result<Vec<Part>> {
     let skills = catalog.all();
     let usable = (0..).zip(skills).filter(|(_, skill)| skill.is_usable());
-    let (mut parts, own) = match &catalog.0.pool {
-        Some(pool) => borrow(pool, usable)?,
+    let (mut parts, own) = match catalog.base() {
+        Some(base) => borrow(base, usable)?,
         None => (Vec::new(), usable.map(|(place, _)| place).collect()),
     };
     let mut missing = Missing::new(skills, &own);
@@ -75,22 +72,22 @@ fn assemble(catalog: &Catalog) -> tantivy::Result<Vec<Part>> {
     Ok(parts)
 }
 
-/// The pool's parts as a catalog that extends it sees them, and the places of its own skills.
+/// The base's parts as a catalog that extends it sees them, and the places of its own skills.
 fn borrow<'a>(
-    pool: &Catalog,
+    base: &Catalog,
     usable: impl Iterator<Item = (u32, &'a Skill)>,
 ) -> tantivy::Result<(Vec<Part>, Vec<u32>)> {
     let identity = |skill: &Skill| Arc::as_ptr(skill.descriptor());
     let mut own: HashMap<_, _> = usable.map(|(place, skill)| (identity(skill), place)).collect();
-    let mut translate = |in_pool: &u32| {
-        let skill = pool.all().get(*in_pool as usize);
+    let mut translate = |in_base: &u32| {
+        let skill = base.all().get(*in_base as usize);
         skill.and_then(|skill| own.remove(&identity(skill))).unwrap_or(NOWHERE)
     };
     let borrow = |part: &Part| Part {
         segment: part.segment.clone(),
         places: part.places.iter().map(&mut translate).collect(),
     };
-    let borrowed = parts(pool)?.iter().map(borrow).collect();
+    let borrowed = parts(base)?.iter().map(borrow).collect();
     Ok((borrowed, own.into_values().collect()))
 }
 

@@ -14,7 +14,8 @@ use tantivy::{
 };
 
 use super::terms::Terms;
-use crate::{Error, Skill};
+use crate::error::Error;
+use crate::skill::Skill;
 
 pub(super) const NAME: Field = Field::from_field_id(0);
 pub(super) const DESCRIPTION: Field = Field::from_field_id(1);
@@ -155,4 +156,10 @@ fn document(skill: &Skill, body: &str) -> TantivyDocument {
         BODY => body,
         STAMP => skill.stamp(),
     )
+}
+
+/// A segment, with each document's place in `Catalog::all`.
+pub(super) struct Part {
+    pub(super) segment: Segment,
+    pub(super) places: Vec<u32>,
 }

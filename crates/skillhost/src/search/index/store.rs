@@ -10,7 +10,8 @@ use skillhost_format::Digest;
 use tantivy::{Index, TantivyError};
 
 use super::segment::{self, Segment};
-use crate::{Catalog, Skill};
+use crate::catalog::Catalog;
+use crate::skill::Skill;
 
 /// A change to the schema or to the terms takes a new number.
 const FOLDER: &str = "search-v1";
@@ -28,7 +29,7 @@ impl Store {
             path.into_os_string().into_encoded_bytes().into_iter().chain([0])
         });
         let key = Digest::of_bytes(&roots.collect::<Vec<_>>()).hex();
-        Some(Self { folder: catalog.0.cache.as_ref()?.join(FOLDER).join(&key[..32]) })
+        Some(Self { folder: catalog.cache()?.join(FOLDER).join(&key[..32]) })
     }
 
     /// The segments as they are, if all of them are whole.
@@ -61,6 +62,7 @@ impl Store {
         for skill in catalog.all().iter().filter(|it| it.is_usable() || it.plugin().is_none()) {
             held.remove(&skill.stamp());
         }
+        tracing::debug!(added = added.len(), removed = held.len(), "updating the search index");
         segment::update(&index, &added, held)?;
         segment::read(&index)
     }

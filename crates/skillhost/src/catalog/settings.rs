@@ -1,0 +1,51 @@
+//! What a catalog takes from the workspace's manifest and the user's.
+
+use std::sync::Arc;
+
+use skillhost_format::{Limits, Manifest, Profile};
+
+use super::builder::CatalogBuilder;
+use super::gate::Gate;
+use crate::environment::Environment;
+use crate::error::Error;
+use crate::workspace::user_config;
+
+/// The manifests that a catalog obeys.
+pub(super) struct Settings {
+    pub(super) manifest: Manifest,
+    pub(super) user_config: Manifest,
+    pub(super) limits: Arc<Limits>,
+}
+
+impl Settings {
+    pub(super) fn read(builder: &CatalogBuilder) -> Result<Self, Error> {
+        let user_config = user_config(builder.user.as_ref())?;
+        let manifest = match &builder.workspace {
+            Some(workspace) => workspace.manifest()?,
+            None => Manifest::default(),
+        };
+        let limits = Arc::new(builder.limits.as_ref().unwrap_or(&user_config.limits).clone());
+        Ok(Self { manifest, user_config, limits })
+    }
+
+    pub(super) fn gate(&self, builder: &CatalogBuilder) -> Result<Gate, Error> {
+        let Self { manifest, user_config, .. } = self;
+        let name = builder.profile_name.as_deref().unwrap_or("default");
+        let named = manifest.profiles.get(name).or_else(|| user_config.profiles.get(name));
+        if named.is_none() && name != "default" {
+            let known =
+                manifest.profiles.keys().chain(user_config.profiles.keys()).cloned().collect();
+            return Err(Error::UnknownProfile { name: name.to_owned(), known });
+        }
+        let named = named.map(|profile: &Profile| (Some(name.to_owned()), profile.clone()));
+        Ok(Gate {
+            disabled: manifest.skills.disabled.iter().cloned().collect(),
+            disabled_by_user: user_config.skills.disabled.iter().cloned().collect(),
+            profiles: named
+                .into_iter()
+                .chain(builder.profiles.iter().map(|profile| (None, profile.clone())))
+                .collect(),
+            environment: builder.environment.clone().unwrap_or_else(Environment::current),
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! `register_skill`.
+
+use serde::Deserialize;
+use serde_json::json;
+use skillhost_format::Diagnostic;
+
+use super::answer::{Answer, schema};
+use crate::conversation::call::{ToolCall, ToolDefinition, ToolOutcome};
+use crate::conversation::extension::{NotRegistered, Registrar};
+use crate::conversation::frame::inert;
+use crate::conversation::state::Conversation;
+
+pub(super) const NAME: &str = "register_skill";
+
+/// An answer repeats what the model wrote, which can be of any size.
+const LONGEST_ANSWER: usize = 4_000;
+
+#[derive(Deserialize)]
+struct Arguments {
+    #[serde(alias = "folder")]
+    path: String,
+}
+
+pub(super) fn definition() -> ToolDefinition {
+    let description = "Keep a new skill for later tasks. First write a folder under /workspace \
+        with a SKILL.md (YAML frontmatter with `name` and `description`, then the instructions) \
+        and any files that it needs. It is checked and copied. It cannot replace a skill.";
+    let path = json!({"type": "string", "description": "The folder, such as /workspace/my-skill."});
+    ToolDefinition::new(NAME, description, schema(json!({"path": path}), &["path"]))
+}
+
+pub(super) fn call(
+    conversation: &mut Conversation,
+    registrar: &dyn Registrar,
+    call: &ToolCall,
+) -> Answer {
+    let Arguments { path } = call.parse()?;
+    let mut outcome = match registrar.register(conversation.catalog(), &path) {
+        Ok((name, warnings)) => adopt(conversation, registrar, &name, &warnings),
+        Err(NotRegistered::Host(error)) => conversation.refusal(&error),
+        Err(NotRegistered::Unfit(cause)) => ToolOutcome::error(format!("Not registered: {cause}.")),
+    };
+    outcome.text = inert(&outcome.text[..outcome.text.floor_char_boundary(LONGEST_ANSWER)]);
+    Ok(outcome)
+}
+
+/// Moves the conversation to a catalog with the new skill, and says what the gate made of it.
+fn adopt(
+    conversation: &mut Conversation,
+    registrar: &dyn Registrar,
+    name: &str,
+    warnings: &[Diagnostic],
+) -> ToolOutcome {
+    let before = conversation.system_prompt("");
+    let moved = registrar.rebuild().and_then(|catalog| conversation.set_catalog(&catalog));
+    let mut text = match moved.and_then(|_| conversation.catalog().get_visible(name).map(drop)) {
+        Ok(()) => format!("Registered `{name}`. It can be loaded now."),
+        Err(_) => format!("Registered `{name}`, but it is not offered in this conversation."),
+    };
+    text.extend(warnings.iter().map(|warning| format!("\nWarning: {warning}")));
+    let system_prompt_changed = conversation.system_prompt("") != before;
+    ToolOutcome { system_prompt_changed, ..ToolOutcome::ok(text) }
+}

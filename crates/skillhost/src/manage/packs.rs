@@ -1,0 +1,181 @@
+//! Installing packs, and using them straight from the cache.
+
+use std::path::{Path, PathBuf};
+
+use skillhost_format::{Agent, Diagnostic, Manifest, Places, is_skill_file};
+use skillhost_registry::{CacheUsage, Fetcher, Outcome, Project};
+
+use crate::catalog::{Catalog, CatalogBuilder};
+use crate::error::Error;
+use crate::skill::{InlineSkill, Origin};
+use crate::workspace::Workspace;
+
+impl Workspace {
+    /// A fetcher with the user's cache and limits. It needs [`Workspace::with_user`].
+    pub fn fetcher(&self) -> Result<Fetcher, Error> {
+        self.fetcher_with(&self.user_config()?)
+    }
+
+    /// The workspace's manifest, lock and installed skills. It needs [`Workspace::with_user`].
+    ///
+    /// ```
+    /// use skillhost::{AddRequest, UserDirs, Workspace};
+    ///
+    /// let (folder, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// let workspace = Workspace::at(&folder)?.with_user(UserDirs::new(home.path(), home.path()));
+    ///
+    /// workspace.project()?.add(&AddRequest::new("starter"))?;
+    /// assert_eq!(workspace.catalog().build()?.get("commit-messages")?.pack(), Some("starter"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn project(&self) -> Result<Project, Error> {
+        self.project_at(self.places())
+    }
+
+    /// The user's own manifest, lock and installed skills, which `--global` works on.
+    pub fn global_project(&self) -> Result<Project, Error> {
+        self.project_at(self.user().ok_or(Error::NoUser)?.places())
+    }
+
+    /// Hides a skill: in this workspace, or with `global`, for this user everywhere. An installed
+    /// one also leaves the agents' folders, with its local edits kept.
+    pub fn disable(&self, name: &str, global: bool) -> Result<Outcome, Error> {
+        self.set_enabled(name, false, global)
+    }
+
+    /// Undoes [`Workspace::disable`].
+    pub fn enable(&self, name: &str, global: bool) -> Result<Outcome, Error> {
+        self.set_enabled(name, true, global)
+    }
+
+    /// Empties the user's cache, and returns what it held of fetched sources, and any warnings.
+    pub fn clean_cache(&self) -> Result<(CacheUsage, Vec<Diagnostic>), Error> {
+        let removed = self.fetcher()?.clean_cache()?;
+        #[cfg(feature = "plugins")]
+        self.plugins().clean_cache()?;
+        // Agents' links to plugins' skills lead into the cache.
+        Ok((removed, self.after_write()))
+    }
+
+    /// The name must be that of a skill here or in the user's home, or be disabled already.
+    fn set_enabled(&self, name: &str, enabled: bool, global: bool) -> Result<Outcome, Error> {
+        let manifest = if global { self.user_config()? } else { self.manifest()? };
+        if !skillhost_format::normalize_name(name)
+            .is_some_and(|name| manifest.skills.disabled.contains(&name))
+        {
+            self.catalog().home_skills(true).build()?.named(name)?;
+        }
+        if !global {
+            return Ok(self.project()?.set_enabled(name, enabled)?);
+        }
+        let mut outcome = self.global_project()?.set_enabled(name, enabled)?;
+        outcome.absorb(self.project()?.arrange()?);
+        Ok(outcome)
+    }
+
+    /// The agents that need links and seem to be in use: their folder is here, or in the user's home.
+    pub fn agents_in_use(&self) -> Vec<Agent> {
+        let (here, home) = (self.places(), self.user().map(|user| user.places()));
+        let variable = |name: &str| self.environment().var(name).map(Into::into);
+        let has_folder = |places: &Places, agent: Agent| {
+            places
+                .agent(agent, variable)
+                .is_some_and(|skills| skills.parent().is_some_and(is_real_folder))
+        };
+        let is_in_use = |agent: Agent| {
+            // Any project may have a `skills` or a `data` folder.
+            agent.project_dir().starts_with('.') && has_folder(&here, agent)
+                || home.as_ref().is_some_and(|home| has_folder(home, agent))
+                || agent.id() == "claude-code" && self.root().join("CLAUDE.md").exists()
+        };
+        let mut folders = vec![here.skills()];
+        let mut is_another = |agent: Agent| {
+            let folder = here.agent(agent, variable).filter(|folder| !folders.contains(folder));
+            folder.map(|folder| folders.push(folder)).is_some()
+        };
+        Agent::all().filter(|agent| is_in_use(*agent) && is_another(*agent)).collect()
+    }
+
+    fn fetcher_with(&self, config: &Manifest) -> Result<Fetcher, Error> {
+        let report = self.on_progress.clone();
+        Ok(Fetcher::new(&self.user().ok_or(Error::NoUser)?.cache)
+            .progress(move |event| report.iter().for_each(|report| report.0(event)))
+            .limits(config.limits.clone())
+            .variables(self.environment().vars())
+            .offline(self.is_offline())
+            .relative_to(self.root()))
+    }
+
+    fn project_at(&self, places: Places) -> Result<Project, Error> {
+        let (config, global) = (self.user_config()?, places.is_global());
+        let (finder, linker) = (self.clone(), self.clone());
+        Ok(Project::new(places, self.fetcher_with(&config)?)
+            .user_config(config)
+            .state(&self.user().ok_or(Error::NoUser)?.state)
+            .existing_skills(move || finder.own_skills(global))
+            .after_write(move || linker.after_write()))
+    }
+
+    /// The skills in a project's own roots, each with the folder or the file that it consists of.
+    fn own_skills(&self, global: bool) -> Vec<(String, PathBuf)> {
+        let (builder, origin) = match self.user().filter(|_| global) {
+            Some(user) => (Catalog::builder().user(user.clone()).home_skills(true), Origin::Home),
+            None => (self.catalog(), Origin::Workspace),
+        };
+        let Ok(catalog) = builder.environment(self.environment().clone()).build() else {
+            return Vec::new();
+        };
+        let whole = |file: &Path| {
+            let is_top = |folder: &&Path| catalog.roots().any(|root| root.path == *folder);
+            let is_main =
+                file.file_name().and_then(|name| name.to_str()).is_some_and(is_skill_file);
+            file.parent().filter(|folder| is_main && !is_top(folder)).unwrap_or(file).to_owned()
+        };
+        let own = catalog.all().iter().filter(|skill| skill.origin() == origin);
+        own.filter_map(|skill| Some((skill.name().to_owned(), whole(skill.path()?)))).collect()
+    }
+
+    /// The write has happened, so a failure here is only a warning.
+    #[cfg(feature = "plugins")]
+    fn after_write(&self) -> Vec<Diagnostic> {
+        let warn = |error| vec![Diagnostic::warning("plugin-not-linked", format!("{error}"))];
+        self.link_plugin_skills().unwrap_or_else(warn)
+    }
+
+    #[cfg(not(feature = "plugins"))]
+    fn after_write(&self) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+}
+
+/// A sandbox puts placeholders where it guards a folder that does not exist.
+fn is_real_folder(path: &Path) -> bool {
+    let Ok(found) = path.metadata() else { return false };
+    #[cfg(feature = "sandbox")]
+    if crate::sandbox::is_placeholder(path, &found) {
+        return false;
+    }
+    found.is_dir()
+}
+
+impl CatalogBuilder {
+    /// Adds the skills of anything that `add` takes, from the fetcher's cache and with no workspace.
+    ///
+    /// Once a source is cached this works offline. A tag, a commit or an exact version is never
+    /// looked up again; any other source is, and falls back on its last pin when out of reach.
+    ///
+    /// ```
+    /// use skillhost::{Catalog, Fetcher};
+    ///
+    /// let cache = tempfile::tempdir()?;
+    /// let catalog = Catalog::builder().source("commit-messages", &Fetcher::new(cache.path()))?.build()?;
+    /// assert_eq!(catalog.skills().count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn source(self, source: &str, fetcher: &Fetcher) -> Result<Self, Error> {
+        // In memory, so that what was verified is what is read, whatever happens to the cache.
+        fetcher.skills_of(source)?.into_iter().try_fold(self, |builder, (name, stored)| {
+            Ok(builder.skill(InlineSkill::from(stored.read()?).named(name)))
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! Takes a plugin's file out of its folder.
+
+use std::path::PathBuf;
+
+use super::Plugins;
+use super::view::{View, files_of};
+use crate::error::{Error, PluginError};
+use crate::plugins::PluginLocation;
+
+impl Plugins<'_> {
+    /// Deletes a plugin's file, its approval and its `expose` list. Returns the files that went.
+    ///
+    /// A table that names a source is the team's, and stays. So does any config.
+    pub fn remove(&self, id: &str) -> Result<Vec<PathBuf>, Error> {
+        let _turn = self.take_turn()?;
+        let view = View::new(self)?;
+        let files = files_of(&self.folder()?.0, id);
+        let own =
+            if self.global { self.workspace.user_config()? } else { self.workspace.manifest()? };
+        let is_listed = own
+            .plugins
+            .get(id)
+            .is_some_and(|table| table.expose.is_some() && table.source.is_none());
+        // A list may have outlived its file.
+        if files.is_empty() && !(is_listed && view.with_id(id).is_err()) {
+            let elsewhere = view.with_id(id)?.swap_remove(0);
+            let (place, flag) = match elsewhere.location {
+                PluginLocation::Linked => return Err(PluginError::Linked { id: id.into() }.into()),
+                PluginLocation::User => ("for every workspace", " --global"),
+                _ => ("in this workspace", ""),
+            };
+            let error = PluginError::refusal(id, format!("it is installed {place}"));
+            return Err(error.advising(format!("run `skillhost plugin remove {id}{flag}`")).into());
+        }
+
+        self.revoke(id)?;
+        files.iter().try_for_each(fs_err::remove_file)?;
+        if is_listed && view.with_id(id).is_err() {
+            self.edit_manifest(|editor| editor.remove_plugin_expose(id))?;
+        }
+        self.forget_everywhere(id)?;
+        self.relink()?;
+        Ok(files)
+    }
+}

@@ -1,0 +1,252 @@
+//! One skill: what is known of it, the gate's verdict, and the way to its files.
+
+mod descriptor;
+mod disk;
+mod inline;
+mod origin;
+mod verdict;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+use skillhost_format::{
+    Diagnostic, Document, Header, Limits, Naming, SKILL_FILE, SkillFiles, Strictness, check_path,
+    decode, is_skill_file, lint, nearest,
+};
+
+pub(crate) use self::descriptor::{Content, Descriptor};
+#[cfg(feature = "plugins")]
+pub(crate) use self::descriptor::{PluginContent, PluginStatus};
+pub(crate) use self::disk::{OnDisk, Shape};
+pub use self::inline::InlineSkill;
+pub use self::origin::Origin;
+pub use self::verdict::{Reason, State};
+use crate::error::{Error, Explanation};
+use crate::stamp::Stamp;
+
+/// The two ways in which content is read.
+enum Files<'a> {
+    Disk(&'a OnDisk),
+    Memory(Arc<SkillFiles>),
+}
+
+/// A skill in a [`Catalog`](crate::Catalog). Cheap to clone.
+///
+/// Its text and files are read when asked for, and never if it is hidden or shadowed.
+#[derive(Debug, Clone)]
+pub struct Skill {
+    pub(crate) descriptor: Arc<Descriptor>,
+    pub(crate) state: State,
+    pub(crate) reason: Option<Reason>,
+    /// Its place in the order in which the catalog's skills were given.
+    pub(crate) rank: u32,
+}
+
+impl Skill {
+    /// The normalised name.
+    pub fn name(&self) -> &str {
+        &self.header().name
+    }
+
+    /// What the skill does and when it applies.
+    pub fn description(&self) -> &str {
+        &self.header().description
+    }
+
+    /// All that discovery read: these two, the display name, and the gating keys.
+    pub fn header(&self) -> &Header {
+        &self.descriptor.header
+    }
+
+    /// Where it was found.
+    pub fn origin(&self) -> Origin {
+        self.descriptor.origin
+    }
+
+    /// Who may use it.
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// Why it is hidden, if it is.
+    pub fn reason(&self) -> Option<Reason> {
+        self.reason
+    }
+
+    /// Its Markdown file, unless it was given in code or comes from a plugin.
+    pub fn path(&self) -> Option<&Path> {
+        self.descriptor.path()
+    }
+
+    /// The pack that installed it.
+    pub fn pack(&self) -> Option<&str> {
+        self.descriptor.pack.as_ref().map(|pack| pack.name.as_str())
+    }
+
+    /// The id of its plugin.
+    pub fn plugin(&self) -> Option<&str> {
+        self.descriptor.plugin.as_ref().map(|plugin| plugin.id.as_str())
+    }
+
+    /// The version of its pack or plugin.
+    pub fn version(&self) -> Option<String> {
+        let Descriptor { pack, plugin, .. } = &*self.descriptor;
+        match plugin {
+            Some(plugin) => Some(plugin.version.clone()),
+            None => Some(pack.as_ref()?.version.as_ref()?.to_string()),
+        }
+    }
+
+    /// Reads and parses its `SKILL.md`.
+    pub fn document(&self) -> Result<Document, Error> {
+        let bytes = self.read_file(SKILL_FILE)?;
+        let document = Document::parse(&bytes, Naming::Given(self.name()), self.limits());
+        let mut document = document.map_err(|error| self.about(error))?;
+        document.header = self.header().clone();
+        Ok(document)
+    }
+
+    /// The text of its `SKILL.md`, frontmatter and all.
+    pub fn raw_text(&self) -> Result<String, Error> {
+        let bytes = self.read_file(SKILL_FILE)?;
+        let not_text = |error| self.about(Diagnostic::error("encoding", format!("{error}")));
+        Ok(decode(&bytes).map(Cow::into_owned).map_err(not_text)?)
+    }
+
+    /// The paths of its files, sorted. `SKILL.md` is always one of them.
+    pub fn files(&self) -> Result<Vec<String>, Error> {
+        match self.open()? {
+            Files::Disk(disk) => disk.files(self.limits()),
+            Files::Memory(files) => Ok(files
+                .iter()
+                .map(|(path, _)| if is_skill_file(path) { SKILL_FILE } else { path }.to_owned())
+                .collect()),
+        }
+    }
+
+    /// Reads one of its files. Nothing outside the skill can be reached, by `..` or by a link.
+    pub fn read_file(&self, path: &str) -> Result<Vec<u8>, Error> {
+        let path = path.trim_start_matches("./");
+        check_path(path)?;
+        let bytes = match self.open()? {
+            Files::Disk(disk) => disk.read(path, self.limits())?,
+            Files::Memory(files) if is_skill_file(path) => files.skill_md().map(<[u8]>::to_vec),
+            Files::Memory(files) => files.get(path).map(|file| file.bytes.clone()),
+        };
+        bytes.ok_or_else(|| Error::UnknownFile {
+            skill: self.name().to_owned(),
+            path: path.to_owned(),
+            nearest: nearest(path, self.files().unwrap_or_default()),
+        })
+    }
+
+    /// Its folder on disk, if it has one. A plugin's skill gets a read-only copy in the cache.
+    pub fn folder(&self) -> Result<Option<PathBuf>, Error> {
+        self.ensure_usable()?;
+        match &self.descriptor.content {
+            Content::Disk(disk) => Ok(disk.folder().map(Path::to_owned)),
+            Content::Memory(_) => Ok(None),
+            Content::Plugin(skill) => skill.folder(),
+        }
+    }
+
+    /// Lints its `SKILL.md`.
+    pub fn lint(&self, strictness: Strictness) -> Result<Vec<Diagnostic>, Error> {
+        let naming = match &self.descriptor.content {
+            Content::Disk(disk) => disk.naming(),
+            _ => Naming::Given(self.name()),
+        };
+        let findings =
+            lint(&self.read_file(SKILL_FILE)?, naming, &self.files()?, strictness, self.limits());
+        Ok(findings.into_iter().map(|finding| self.about(finding)).collect())
+    }
+
+    /// Whether the user or the program may load it.
+    pub fn is_usable(&self) -> bool {
+        matches!(self.state, State::Visible | State::Manual)
+    }
+
+    pub(crate) fn descriptor(&self) -> &Arc<Descriptor> {
+        &self.descriptor
+    }
+
+    /// Changes when its `SKILL.md` does, without reading one that is on disk.
+    pub(crate) fn stamp(&self) -> u64 {
+        let stamp = Stamp::default().bytes(self.name()).bytes(self.description());
+        let stamp = match &self.descriptor.content {
+            Content::Disk(disk) => {
+                stamp.bytes(disk.path.as_os_str().as_encoded_bytes()).number(disk.stamp)
+            }
+            Content::Memory(files) => stamp.bytes(files.digest().hex()),
+            Content::Plugin(skill) if self.is_usable() => stamp.bytes(skill.fingerprint()),
+            // A fingerprint may run the plugin, which the gate has not allowed.
+            Content::Plugin(_) => stamp,
+        };
+        stamp.finish()
+    }
+
+    /// The folder on disk that discovery found it in, with links resolved as they were then.
+    #[cfg(feature = "sandbox")]
+    pub(crate) fn vetted_folder(&self) -> Option<&Path> {
+        match &self.descriptor.content {
+            Content::Disk(disk) if disk.shape != Shape::Loose => Some(disk.real_folder()),
+            _ => None,
+        }
+    }
+
+    /// Words that tell it from another skill of the same name.
+    pub(crate) fn whereabouts(&self) -> String {
+        match (self.path(), self.plugin()) {
+            (Some(path), _) => path.display().to_string(),
+            (_, Some(id)) => format!("a skill of the plugin `{id}`"),
+            _ => "a skill given by the program".to_owned(),
+        }
+    }
+
+    pub(crate) fn about(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.path = self.path().map(Path::to_owned);
+        diagnostic
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.descriptor.limits
+    }
+
+    fn open(&self) -> Result<Files<'_>, Error> {
+        self.ensure_usable()?;
+        Ok(match &self.descriptor.content {
+            Content::Disk(disk) => Files::Disk(disk),
+            Content::Memory(files) => Files::Memory(Arc::clone(files)),
+            Content::Plugin(skill) => Files::Memory(skill.files()?),
+        })
+    }
+
+    fn ensure_usable(&self) -> Result<(), Error> {
+        if self.is_usable() {
+            return Ok(());
+        }
+        let remedy = Some(format!("`skillhost why {}` says why", self.name()));
+        let explanation = Explanation { summary: self.state.to_string(), remedy, caveat: None };
+        Err(Error::Unavailable { name: self.name().to_owned(), explanation: explanation.into() })
+    }
+}
+
+/// The form that `list --json` prints.
+impl Serialize for Skill {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut skill = serializer.serialize_struct("Skill", 10)?;
+        skill.serialize_field("name", self.name())?;
+        skill.serialize_field("display_name", &self.header().display_name)?;
+        skill.serialize_field("description", self.description())?;
+        skill.serialize_field("origin", &self.origin())?;
+        skill.serialize_field("state", &self.state)?;
+        skill.serialize_field("reason", &self.reason)?;
+        skill.serialize_field("path", &self.path().map(Path::to_string_lossy))?;
+        skill.serialize_field("pack", &self.pack())?;
+        skill.serialize_field("version", &self.version())?;
+        skill.serialize_field("plugin", &self.plugin())?;
+        skill.end()
+    }
+}
