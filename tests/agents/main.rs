@@ -14,3 +14,4 @@ mod routing;
 mod saving;
 mod support;
 mod tenants;
+mod usage;

@@ -135,3 +135,30 @@ fn a_no_break_space_does_not_open_the_gate() {
     assert_eq!(state("", "policy:\n  allow_implicit_invocation:~false"), State::Manual);
     assert_eq!(state("", "policy: {} # allow_implicit_invocation: false"), State::Visible);
 }
+
+#[test]
+fn profiles_are_listed_by_precedence_and_checked_before_they_are_saved() {
+    use skillhost::{Hint, Profile};
+
+    let world = World::new();
+    world.skill(".agents/skills/tone", "How we write.", "");
+    let users = "[profiles.mine]\n[profiles.both]\nhide = [\"tone\"]\n";
+    world.write(world.user().config.join("skillhost.toml"), users);
+    let workspace = world.workspace();
+    let (catalog, toned) = (workspace.catalog().build().unwrap(), Profile::new().always(["Tone"]));
+    for (name, profile, code) in [
+        (" ", toned.clone(), "no-profile-name"),
+        ("mine", toned.clone(), "profile-taken"),
+        ("new", toned.clone().hide(["t*"]), "always-left-out"),
+        ("new", toned.clone().always(["gone"]), "unknown-skill"),
+    ] {
+        assert_eq!(workspace.create_profile(name, &profile, &catalog).unwrap_err().code(), code);
+    }
+    assert!(!world.path("skillhost.toml").exists());
+
+    workspace.save_profile("both", &toned, &catalog).unwrap();
+    assert_eq!(workspace.profiles().unwrap()["both"], toned);
+    assert_eq!(workspace.catalog().profile_named("both").build().unwrap().always(), ["tone"]);
+    workspace.remove_profile("both").unwrap();
+    assert_eq!(workspace.profiles().unwrap()["both"].hide, ["tone"]);
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::browser::{Browser, ENTER, ESCAPE, TAB};
 use crate::fixtures::mixed_world;
 
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 13] = [
     "",
     "new",
     "import",
@@ -18,6 +18,7 @@ const PAGES: [&str; 12] = [
     "profiles",
     "profiles/edit",
     "prompt",
+    "usage",
 ];
 
 #[test]

@@ -12,3 +12,4 @@ mod marketplace;
 mod plugins;
 mod profiles;
 mod updates;
+mod usage;

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use skillhost::Diagnostic;
 use skillhost::registry::Progress;
 
-use crate::app::lock;
+use crate::sync::lock;
 use crate::view::text::size;
 
 /// The transfers of one action.

@@ -1,15 +1,14 @@
 //! What every request shares.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use skillhost::{
-    Catalog, CatalogBuilder, Error, Limits, LiveCatalog, Origin, Profile, State, Workspace,
-};
+use skillhost::{Catalog, CatalogBuilder, Error, Limits, LiveCatalog, Origin, State, Workspace};
 
 use crate::activity::Activity;
-use crate::http::{Done, Problem};
+use crate::exchange::{Done, Problem};
+use crate::sync::lock;
 
 pub(crate) struct App {
     pub(crate) workspace: Workspace,
@@ -49,13 +48,6 @@ impl App {
     /// Why the catalog could not be brought up to date, if that is so.
     pub(crate) fn staleness(&self) -> Option<Problem> {
         self.live.failure().map(|error| Problem::of(&*error))
-    }
-
-    /// The workspace's profiles, and those of the user's config that they leave standing.
-    pub(crate) fn profiles(&self) -> Result<BTreeMap<String, Profile>, Error> {
-        let mut profiles = self.workspace.user_config()?.profiles;
-        profiles.extend(self.workspace.manifest()?.profiles);
-        Ok(profiles)
     }
 
     /// A path from the workspace, if it lies within.
@@ -113,9 +105,4 @@ impl Tally {
         let kept = self.counts.iter().filter(|&(&(origin, state), _)| keeps(origin, state));
         kept.map(|(_, count)| count).sum()
     }
-}
-
-/// Nothing that is locked here can be left half-written.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -11,10 +11,18 @@
 //! # Ok::<(), skillhost::Error>(())
 //! ```
 
-mod activity;
-mod app;
-mod http;
-mod pages;
+// The modules, in layers. Each uses only those in the groups above its own.
+
+mod sync;
 mod view;
+
+mod activity;
+mod exchange;
+
+mod app;
+
+mod pages;
+
+mod http;
 
 pub use http::Server;

@@ -46,6 +46,7 @@ mod check;
 mod doctor;
 #[cfg(feature = "registry")]
 mod manage;
+mod usage;
 
 pub use adapters::{Adapter, Turn};
 #[cfg(feature = "registry")]
@@ -84,6 +85,7 @@ pub use skillhost_registry::{
     AddRequest, Fetcher, ImportOptions, Outcome, Progress, Project, ProjectError, RemoveOptions,
     SyncOptions, UpdateOptions,
 };
+pub use usage::{Presence, SkillUsage, UsageLog, UsageSnapshot};
 pub use workspace::Workspace;
 
 /// Skills, manifests and locks as data.

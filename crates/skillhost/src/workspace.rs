@@ -3,10 +3,11 @@
 //! This is only the paths and settings, which catalogs and sandboxes take as input. The modules
 //! above add the operations.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use skillhost_format::{Manifest, Places, ProjectFileError};
+use skillhost_format::{Manifest, Places, Profile, ProjectFileError};
 #[cfg(feature = "registry")]
 use skillhost_registry::Progress;
 
@@ -116,6 +117,11 @@ impl Workspace {
     pub fn user_config(&self) -> Result<Manifest, Error> {
         user_config(self.user())
     }
+
+    /// The profiles that can be chosen here. The workspace's replace the user's of the same name.
+    pub fn profiles(&self) -> Result<BTreeMap<String, Profile>, Error> {
+        Ok(profiles(&self.manifest()?, &self.user_config()?))
+    }
 }
 
 #[cfg(feature = "registry")]
@@ -127,6 +133,10 @@ impl std::fmt::Debug for OnProgress {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("OnProgress")
     }
+}
+
+pub(crate) fn profiles(manifest: &Manifest, user_config: &Manifest) -> BTreeMap<String, Profile> {
+    user_config.profiles.clone().into_iter().chain(manifest.profiles.clone()).collect()
 }
 
 pub(crate) fn user_config(user: Option<&UserDirs>) -> Result<Manifest, Error> {

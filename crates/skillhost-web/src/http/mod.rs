@@ -1,9 +1,8 @@
 //! The server: it guards each request, and hands it to a blocking function in `pages`.
 
 mod assets;
+mod form;
 mod guard;
-mod input;
-mod reply;
 mod routes;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -14,8 +13,6 @@ use axum::{Router, middleware};
 use skillhost::{CatalogBuilder, Error, Workspace};
 
 use self::guard::Guard;
-pub(crate) use self::input::Input;
-pub(crate) use self::reply::{Answer, Beside, Done, Problem};
 use crate::app::App;
 
 /// The web page of one workspace, on loopback.

@@ -10,12 +10,14 @@ use axum::{Json, Router};
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{Answer, Done, Input, Problem, assets};
+use super::assets;
 use crate::app::App;
+use crate::exchange::{Answer, Done, Input, Problem};
+use crate::pages::layout::Page;
 use crate::pages::{
     catalog, editor, file, import, marketplace, pack, plugins, profiles, prompt, skill, updates,
+    usage,
 };
-use crate::view::layout::Page;
 use crate::view::widgets::failure;
 
 type Route = MethodRouter<Arc<App>>;
@@ -50,6 +52,7 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .route("/profiles/edit", page(profiles::edit).merge(action(profiles::save)))
         .route("/profiles/remove", action(profiles::remove))
         .route("/prompt", page(prompt::show))
+        .route("/usage", page(usage::show))
         .route("/progress", download(|app, _| Ok(app.progress().into_response())))
         .fallback(page(|_, _| Err(Problem::missing(Problem::new("there is no such page")))))
         // `Input` has limits of its own.

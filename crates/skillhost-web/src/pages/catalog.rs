@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 use skillhost::{Catalog, Origin, Skill, State};
 
+use super::layout::{Page, Section};
+use super::paging::Paging;
 use crate::app::{App, Tally};
-use crate::http::{Answer, Input};
+use crate::exchange::{Answer, Input};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::{self, link};
-use crate::view::paging::Paging;
 use crate::view::text::{Sentence, Untrusted, capitalised, counted, number};
 use crate::view::widgets::{Tone, callout, empty, findings, monogram, search_box, state_pill};
 
@@ -49,11 +49,10 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
         @if !catalog.all().is_empty() { div #results .stack { (results(&catalog, &tally, &filter, input)?) } }
     };
     let visible = number(tally.count(|_, state| state == State::Visible));
-    let lead = match is_bare {
-        true => "The skills that your agents can use here.".to_owned(),
-        false => {
-            format!("{}, of which the model sees {visible}.", counted(catalog.all().len(), "skill"))
-        }
+    let lead = if is_bare {
+        "The skills that your agents can use here.".to_owned()
+    } else {
+        format!("{}, of which the model sees {visible}.", counted(catalog.all().len(), "skill"))
     };
     Ok(Page::of(Section::CATALOG, body).lead(lead).buttons(html! {
         a.button href="import" { (Icon::UPLOAD) "Import" }

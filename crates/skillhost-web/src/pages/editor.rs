@@ -4,10 +4,10 @@ use maud::{Markup, html};
 use skillhost::format::{SKILL_FILE, normalize_name};
 use skillhost::{AuthoringError, Diagnostic, Draft, Error, NewSkill, Skill};
 
+use super::layout::{Page, Section};
 use super::skill::find;
 use crate::app::App;
-use crate::http::{Answer, Beside, Done, Input, Problem};
-use crate::view::layout::{Page, Section};
+use crate::exchange::{Answer, Beside, Done, Input, Problem};
 use crate::view::links::{self, exactly};
 use crate::view::markdown::{self, Place};
 use crate::view::text::Untrusted;

@@ -5,11 +5,11 @@ use axum::response::{IntoResponse, Response};
 use maud::html;
 use skillhost::format::{decode, is_skill_file};
 
+use super::layout::{Page, Section};
 use super::skill::find;
 use crate::app::App;
-use crate::http::{Answer, Input, Problem};
+use crate::exchange::{Answer, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::{self, link};
 use crate::view::markdown::{self, Place};
 use crate::view::text::{Untrusted, size};

@@ -3,10 +3,10 @@
 use maud::html;
 use skillhost::AddRequest;
 
+use super::layout::{Page, Section};
 use super::outcome::{listing, with_progress};
 use crate::app::App;
-use crate::http::{Answer, Beside, Done, Input, Problem};
-use crate::view::layout::{Page, Section};
+use crate::exchange::{Answer, Beside, Done, Input, Problem};
 use crate::view::widgets::{field, text_field};
 
 pub(crate) fn show(_: &App, _: &Input) -> Answer<Page> {

@@ -7,13 +7,13 @@ use skillhost::format::VersionRange;
 use skillhost::registry::{Release, SearchHit};
 use skillhost::{AddRequest, Catalog, Diagnostic};
 
+use super::layout::{Page, Section};
 use super::outcome::with_progress;
+use super::paging::Paging;
 use crate::app::App;
-use crate::http::{Answer, Done, Input, Problem};
+use crate::exchange::{Answer, Done, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::link;
-use crate::view::paging::Paging;
 use crate::view::text::{Untrusted, counted, number};
 use crate::view::widgets::{Tone, empty, later, monogram, pill, search_box, warnings};
 
@@ -110,9 +110,10 @@ pub(super) fn install_button(what: &str, is_installed: bool) -> Markup {
 /// A pack without version tags is numbered `0.0.YYYYMMDDhhmmss`, which is easier read as a date.
 fn version_or_day(release: &Release) -> String {
     let day = release.version.patch / 1_000_000;
-    match release.is_dated() {
-        true => format!("{}-{:02}-{:02}", day / 10_000, day / 100 % 100, day % 100),
-        false => release.version.to_string(),
+    if release.is_dated() {
+        format!("{}-{:02}-{:02}", day / 10_000, day / 100 % 100, day % 100)
+    } else {
+        release.version.to_string()
     }
 }
 

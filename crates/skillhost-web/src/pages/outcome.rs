@@ -7,7 +7,7 @@ use skillhost::registry::Action;
 use skillhost::{Outcome, Project, ProjectError};
 
 use crate::app::App;
-use crate::http::{Answer, Done};
+use crate::exchange::{Answer, Done};
 use crate::view::text::counted;
 
 const MOST_NAMED: usize = 8;

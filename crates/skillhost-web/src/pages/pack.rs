@@ -5,10 +5,10 @@ use skillhost::Catalog;
 use skillhost::format::VersionRange;
 use skillhost::registry::Release;
 
+use super::layout::{Page, Section};
 use super::marketplace::{install_button, install_form, installed_packs};
 use crate::app::App;
-use crate::http::{Answer, Input, Problem};
-use crate::view::layout::{Page, Section};
+use crate::exchange::{Answer, Input, Problem};
 use crate::view::links::link;
 use crate::view::text::{Untrusted, counted};
 use crate::view::widgets::monogram;

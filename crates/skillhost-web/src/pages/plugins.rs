@@ -7,10 +7,10 @@ use skillhost::{
     PluginState,
 };
 
+use super::layout::{Page, Section};
 use crate::app::App;
-use crate::http::{Answer, Done, Input, Problem};
+use crate::exchange::{Answer, Done, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::link;
 use crate::view::text::{Untrusted, counted};
 use crate::view::widgets::{Tone, callout, empty, pill, switch, warnings};

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use maud::{Markup, html};
-use skillhost::{Catalog, Profile, Skill};
+use skillhost::{AuthoringError, Catalog, Error, Profile, Skill};
 
+use super::layout::{Page, Section};
 use crate::app::App;
-use crate::http::{Answer, Beside, Done, Input, Problem};
+use crate::exchange::{Answer, Done, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::link;
 use crate::view::text::{Untrusted, counted};
 use crate::view::widgets::{Tone, empty, pill, remove_button, text_field};
 
 pub(crate) fn list(app: &App, _: &Input) -> Answer<Page> {
-    let (own, profiles) = (app.workspace.manifest()?.profiles, app.profiles()?);
+    let (own, profiles) = (app.workspace.manifest()?.profiles, app.workspace.profiles()?);
     let catalog = app.catalog();
     let body = html! {
         @if profiles.is_empty() {
@@ -35,7 +35,7 @@ pub(crate) fn list(app: &App, _: &Input) -> Answer<Page> {
 pub(crate) fn edit(app: &App, input: &Input) -> Answer<Page> {
     let name = input.filled("profile");
     let profile = match name {
-        Some(name) => app.profiles()?.remove(name),
+        Some(name) => app.workspace.profiles()?.remove(name),
         None => Some(Profile::new()),
     };
     let profile =
@@ -58,37 +58,33 @@ pub(crate) fn edit(app: &App, input: &Input) -> Answer<Page> {
 }
 
 pub(crate) fn save(app: &App, input: &Input) -> Answer<Done> {
-    let name = match (input.filled("profile"), input.filled("name")) {
-        (None, None) => return Err(Problem::new("a profile needs a name").beside("name")),
-        (None, Some(name)) if app.profiles()?.contains_key(name) => {
-            return Err(
-                Problem::new(format!("a profile named `{name}` already exists")).beside("name")
-            );
-        }
-        (Some(name), _) | (_, Some(name)) => name,
-    };
     let listed = |field| input.get(field).split(',').map(str::trim).filter(|item| !item.is_empty());
     let mut profile = Profile::new().always(listed("always")).hide(listed("hide"));
     if input.get("scope") == "only" {
         profile = profile.only(input.all("only").chain(listed("patterns")));
     }
-    for always in &profile.always {
-        let catalog = app.catalog();
-        if !catalog.named(always).beside("always")?.iter().all(|skill| profile.allows(skill.name()))
-        {
-            return Err(Problem::new(format!(
-                "`{always}` cannot be always on, since this profile leaves it out"
-            ))
-            .beside("always"));
+    let (workspace, catalog) = (&app.workspace, app.catalog());
+    let name = input.filled("profile").or(input.filled("name")).unwrap_or_default();
+    let saved = if input.filled("profile").is_some() {
+        workspace.save_profile(name, &profile, &catalog)
+    } else {
+        workspace.create_profile(name, &profile, &catalog)
+    };
+    saved.map_err(|error| match error {
+        Error::Authoring(AuthoringError::NoProfileName | AuthoringError::ProfileTaken { .. }) => {
+            Problem::from(error).beside("name")
         }
-    }
-    app.workspace.project()?.edit_manifest(|manifest| manifest.set_profile(name, &profile))?;
+        Error::Authoring(AuthoringError::AlwaysLeftOut { .. }) | Error::UnknownSkill { .. } => {
+            Problem::from(error).beside("always")
+        }
+        _ => error.into(),
+    })?;
     Ok(Done::saying(format!("saved the profile `{name}`")).then(Section::PROFILES.href))
 }
 
 pub(crate) fn remove(app: &App, input: &Input) -> Answer<Done> {
     let name = input.get("profile");
-    app.workspace.project()?.edit_manifest(|manifest| _ = manifest.remove_profile(name))?;
+    app.workspace.remove_profile(name)?;
     Ok(Done::saying(format!("removed the profile `{name}`")).then(Section::PROFILES.href))
 }
 

@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 use skillhost::{Conversation, ConversationOptions, Cost, IndexFormat, Placement};
 
+use super::layout::{Page, Section};
 use crate::app::App;
-use crate::http::{Answer, Input, Problem};
+use crate::exchange::{Answer, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links;
-use crate::view::text::{Untrusted, counted, number};
+use crate::view::text::{Untrusted, counted, number, share};
 use crate::view::widgets::{Tone, callout, empty, failure, field, pill, text_field};
 
 const MOST_BARS: usize = 200;
@@ -21,7 +21,7 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
     let profiles = html! {
         select #profile name="profile" {
             option value="" { "As in the catalog" }
-            @for name in app.profiles()?.keys() {
+            @for name in app.workspace.profiles()?.keys() {
                 option value=(name) selected[input.get("profile") == name] { (Untrusted(name)) }
             }
         }
@@ -133,8 +133,4 @@ fn chart(costs: &[Cost], budget: usize) -> Markup {
         }
         @if costs.len() > MOST_BARS { p.small.muted { "And " (number(costs.len() - MOST_BARS)) " that cost no more than these." } }
     }
-}
-
-fn share(part: usize, whole: usize) -> String {
-    format!("{:.1}%", (100.0 * part as f64 / whole.max(1) as f64).min(100.0))
 }

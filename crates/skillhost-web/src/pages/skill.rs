@@ -4,11 +4,11 @@ use maud::{Markup, html};
 use skillhost::format::{SKILL_FILE, Strictness};
 use skillhost::{Catalog, Reason, Skill, State, Workspace};
 
+use super::layout::{Page, Section};
 use super::outcome::changes;
 use crate::app::App;
-use crate::http::{Answer, Done, Input, Problem};
+use crate::exchange::{Answer, Done, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::{self, exactly, link};
 use crate::view::markdown::{self, Place};
 use crate::view::text::{Sentence, Untrusted, capitalised, number};

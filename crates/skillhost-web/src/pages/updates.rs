@@ -4,11 +4,11 @@ use maud::{Markup, html};
 use skillhost::registry::{Action, FileChange, FileDiff, Outdated, SkillDiff};
 use skillhost::{Outcome, Project, ProjectError, UpdateOptions};
 
+use super::layout::{Page, Section};
 use super::outcome::with_progress;
 use crate::app::App;
-use crate::http::{Answer, Done, Input, Problem};
+use crate::exchange::{Answer, Done, Input, Problem};
 use crate::view::icon::Icon;
-use crate::view::layout::{Page, Section};
 use crate::view::links::link;
 use crate::view::text::{Untrusted, counted};
 use crate::view::widgets::{Tone, callout, empty, failure, findings, later, pill};

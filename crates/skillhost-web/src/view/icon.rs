@@ -24,6 +24,7 @@ impl Icon {
     pub(crate) const SEARCH: Self = Self("M11 4.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M16 16l4 4");
     pub(crate) const UPDATE: Self = Self("M20 12a8 8 0 1 1-2.6-5.9L20 8.5M20 4v4.5h-4.5");
     pub(crate) const UPLOAD: Self = Self("M12 15V4M7.5 8.5 12 4l4.5 4.5M4 15v5h16v-5");
+    pub(crate) const USAGE: Self = Self("M4 4v16h16M9 16v-4M13.5 16V7M18 16v-6");
 }
 
 impl Render for Icon {

@@ -1,9 +1,7 @@
 //! What the pages are drawn with. `maud` escapes every value; only `markdown` emits HTML itself.
 
 pub(crate) mod icon;
-pub(crate) mod layout;
 pub(crate) mod links;
 pub(crate) mod markdown;
-pub(crate) mod paging;
 pub(crate) mod text;
 pub(crate) mod widgets;

@@ -58,3 +58,8 @@ pub(crate) fn size(bytes: u64) -> String {
         _ => format!("{:.1} MB", bytes as f64 / 1e6),
     }
 }
+
+/// `part` as a percentage of `whole`, which also serves as the width of a bar.
+pub(crate) fn share(part: usize, whole: usize) -> String {
+    format!("{:.1}%", (100.0 * part as f64 / whole.max(1) as f64).min(100.0))
+}

@@ -1,10 +1,11 @@
-//! Skills that the user writes: creating, uploading, editing and removing them.
+//! What the user writes: creating, uploading, editing and removing skills, and profiles.
 //!
 //! Folders come and go through the workspace's `Project`, so each change is all or nothing.
 
 mod archive;
 mod draft;
 mod new;
+mod profile;
 #[cfg(feature = "sandbox")]
 mod register;
 mod remove;

@@ -8,7 +8,7 @@ use crate::catalog::Catalog;
 use crate::conversation::ConversationOptions;
 use crate::conversation::extension::{Extension, NotRegistered, Registrar};
 use crate::error::Error;
-use crate::sandbox::prepared::{Prepared, Unfit};
+use crate::sandbox::prepared::Prepared;
 use crate::sandbox::{Sandbox, WorkingFolder};
 
 impl ConversationOptions {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use skillhost_format::{Limits, Manifest, Profile};
+use skillhost_format::{Limits, Manifest};
 
 use super::builder::CatalogBuilder;
 use super::gate::Gate;
 use crate::environment::Environment;
 use crate::error::Error;
-use crate::workspace::user_config;
+use crate::workspace::{profiles, user_config};
 
 /// The manifests that a catalog obeys.
 pub(super) struct Settings {
@@ -31,13 +31,12 @@ impl Settings {
     pub(super) fn gate(&self, builder: &CatalogBuilder) -> Result<Gate, Error> {
         let Self { manifest, user_config, .. } = self;
         let name = builder.profile_name.as_deref().unwrap_or("default");
-        let named = manifest.profiles.get(name).or_else(|| user_config.profiles.get(name));
+        let mut known = profiles(manifest, user_config);
+        let named = known.remove(name).map(|profile| (Some(name.to_owned()), profile));
         if named.is_none() && name != "default" {
-            let known =
-                manifest.profiles.keys().chain(user_config.profiles.keys()).cloned().collect();
+            let known = known.into_keys().collect();
             return Err(Error::UnknownProfile { name: name.to_owned(), known });
         }
-        let named = named.map(|profile: &Profile| (Some(name.to_owned()), profile.clone()));
         Ok(Gate {
             disabled: manifest.skills.disabled.iter().cloned().collect(),
             disabled_by_user: user_config.skills.disabled.iter().cloned().collect(),

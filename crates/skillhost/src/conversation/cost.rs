@@ -4,7 +4,13 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::active::{Active, Request};
+use super::event::Activator;
+use super::index::Row;
+use super::options::ConversationOptions;
 use super::state::Conversation;
+use crate::error::Error;
+use crate::skill::Skill;
 
 /// What one skill adds to a conversation's system prompt.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -53,4 +59,15 @@ impl Conversation {
         costs.extend(left_out.map(|skill| cost(skill.name(), Placement::LeftOut, 0)));
         costs
     }
+}
+
+/// What a skill adds to a prompt when it is always on, leaving out where it lies on this machine.
+pub(crate) fn whole_text(skill: &Skill) -> Result<String, Error> {
+    let options = ConversationOptions::new().paths(false);
+    Ok(Active::read(skill, Request::in_prompt(Activator::Always), &options)?.text)
+}
+
+/// What a skill adds to an index that has room for its whole description.
+pub(crate) fn listed_text(skill: &Skill) -> String {
+    Row::new(skill, &ConversationOptions::new().style).render(usize::MAX)
 }

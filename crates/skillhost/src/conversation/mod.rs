@@ -17,6 +17,7 @@ mod tools;
 
 pub use call::{ToolCall, ToolDefinition, ToolNames, ToolOutcome};
 pub use cost::{Cost, Placement};
+pub(crate) use cost::{listed_text, whole_text};
 pub use event::{Activator, Event};
 pub use index::{Index, IndexEntry};
 pub use options::{ConversationOptions, Delivery, IndexFormat};

@@ -1,5 +1,6 @@
 //! How a conversation presents its skills.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -39,6 +40,8 @@ pub(super) struct Style {
     pub(super) paths: bool,
     pub(super) names: ToolNames,
     pub(super) command: Option<String>,
+    /// By name. Where the budget is short, skills with a higher number stay in the index.
+    pub(super) priorities: Option<Arc<BTreeMap<String, u64>>>,
 }
 
 /// The form of the index.
@@ -80,6 +83,7 @@ impl ConversationOptions {
                 paths: true,
                 names: ToolNames::default(),
                 command: None,
+                priorities: None,
             },
             delivery: Delivery::default(),
             stateless: false,
@@ -150,6 +154,11 @@ impl ConversationOptions {
     pub fn through_command(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let words: Vec<_> = words.into_iter().map(|word| quoted(word.as_ref())).collect();
         self.style.command = Some(words.join(" "));
+        self
+    }
+
+    pub(crate) fn priorities(mut self, priorities: Arc<BTreeMap<String, u64>>) -> Self {
+        self.style.priorities = Some(priorities);
         self
     }
 

@@ -1,10 +1,10 @@
-//! Why a skill cannot be written.
+//! Why a skill or a profile cannot be written.
 
 use std::path::PathBuf;
 
 use skillhost_format::Hint;
 
-/// Why a skill cannot be created, saved or removed. Nothing was changed.
+/// Why a skill or a profile cannot be created, saved or removed. Nothing was changed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
@@ -31,6 +31,20 @@ pub enum AuthoringError {
     #[error("the skill `{name}` has no file of its own")]
     #[non_exhaustive]
     NoFile { name: String },
+
+    /// A profile's name is blank.
+    #[error("a profile needs a name")]
+    NoProfileName,
+
+    /// A new profile would replace another.
+    #[error("a profile named `{name}` already exists")]
+    #[non_exhaustive]
+    ProfileTaken { name: String },
+
+    /// A profile both needs a skill and hides it.
+    #[error("`{skill}` cannot be always on, since this profile leaves it out")]
+    #[non_exhaustive]
+    AlwaysLeftOut { skill: String },
 }
 
 impl Hint for AuthoringError {
@@ -41,6 +55,9 @@ impl Hint for AuthoringError {
             Self::Taken { .. } => "name-taken",
             Self::Changed { .. } => "changed-on-disk",
             Self::NoFile { .. } => "no-file",
+            Self::NoProfileName => "no-profile-name",
+            Self::ProfileTaken { .. } => "profile-taken",
+            Self::AlwaysLeftOut { .. } => "always-left-out",
         }
     }
 
@@ -48,7 +65,9 @@ impl Hint for AuthoringError {
         let hint = match self {
             Self::NoName => "name it after its job, such as `release-notes`",
             Self::NoDescription => "say what it does and when to use it",
-            Self::Taken { .. } => "choose another name",
+            Self::Taken { .. } | Self::ProfileTaken { .. } => "choose another name",
+            Self::NoProfileName => "name it after the agent that it is for, such as `support`",
+            Self::AlwaysLeftOut { .. } => "add it to the skills that the profile keeps",
             Self::Changed { .. } => "open it again, and repeat your edit",
             Self::NoFile { .. } => "change it in the plugin or program that it comes from",
         };

@@ -6,8 +6,6 @@ use semver::Version;
 use skillhost_format::{CODEX_POLICY_FILE, Diagnostic, Header, Limits, Naming};
 use skillhost_plugin::__private::{ABI, MAGIC, Records};
 
-use crate::stamp::Stamp;
-
 /// Room for some thousands of skills.
 pub(crate) const MAX_BYTES: u64 = 16 << 20;
 
@@ -29,17 +27,8 @@ pub(crate) struct DeclaredSkill {
     pub(crate) revision: String,
     pub(crate) computed: bool,
     pub(crate) files: Vec<String>,
-    header: Vec<u8>,
-    codex_policy: Option<Vec<u8>>,
-}
-
-impl DeclaredSkill {
-    /// Changes when anything that is declared does.
-    pub(crate) fn stamp(&self) -> u64 {
-        let stamp = Stamp::default().bytes(&self.folder).bytes(&self.revision).bytes(&self.header);
-        let stamp = stamp.bytes(self.codex_policy.as_deref().unwrap_or_default());
-        self.files.iter().fold(stamp, Stamp::bytes).finish()
-    }
+    pub(crate) header: Vec<u8>,
+    pub(crate) codex_policy: Option<Vec<u8>>,
 }
 
 impl Manifest {

@@ -12,6 +12,7 @@ use super::manifest::{DeclaredSkill, Manifest};
 use super::protocol::{self, Load};
 use crate::error::{Error, PluginError};
 use crate::skill::PluginContent;
+use crate::stamp::Stamp;
 
 /// What the skills of one plugin share.
 #[derive(Debug)]
@@ -104,7 +105,14 @@ impl PluginContent for PluginSkill {
                 self.files().map(|files| files.digest().hex()).unwrap_or_default()
             }
             Some(Code::Dylib(dylib)) => dylib.sha256.hex(),
-            _ => self.declared().stamp().to_string(),
+            _ => stamp(self.declared()).to_string(),
         })
     }
+}
+
+/// Changes when anything that is declared of the skill does.
+fn stamp(skill: &DeclaredSkill) -> u64 {
+    let stamp = Stamp::default().bytes(&skill.folder).bytes(&skill.revision).bytes(&skill.header);
+    let stamp = stamp.bytes(skill.codex_policy.as_deref().unwrap_or_default());
+    skill.files.iter().fold(stamp, Stamp::bytes).finish()
 }

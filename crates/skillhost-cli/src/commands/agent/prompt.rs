@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// The most characters that the index may take
     #[arg(long, value_name = "CHARACTERS", default_value_t = ConversationOptions::DEFAULT_BUDGET)]
     budget: usize,
+    /// When not every skill fits the budget, keep those that were loaded most
+    #[arg(long, conflicts_with = "task")]
+    rank_by_usage: bool,
     /// List only the skills that best fit this task; `-` reads it from standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: Option<String>,
@@ -59,7 +62,11 @@ enum Format {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (catalog, ui) = (context.catalog()?, &context.ui);
-        let mut conversation = Conversation::new(&catalog, self.options())?;
+        let mut options = self.options();
+        if self.rank_by_usage {
+            options = options.rank_by_usage(&context.workspace()?.usage_log()?.snapshot()?);
+        }
+        let mut conversation = Conversation::new(&catalog, options)?;
         ui.diagnostics(catalog.diagnostics());
         match &self.task {
             Some(task) if conversation.route(&query(task)?, self.routing())?.is_empty() => {

@@ -24,6 +24,9 @@ pub(crate) struct Args {
     /// The most characters that the list of skills may take
     #[arg(long, value_name = "CHARS", default_value_t = ConversationOptions::DEFAULT_BUDGET)]
     budget: usize,
+    /// When not every skill fits the budget, keep those that were loaded most
+    #[arg(long)]
+    rank_by_usage: bool,
     /// Let the agent run commands in the sandbox
     #[arg(long)]
     allow_run: bool,
@@ -62,6 +65,11 @@ impl Args {
     fn options(&self, context: &Context, live: &LiveCatalog) -> Result<ConversationOptions> {
         // A client on another machine has no use for this one's paths.
         let mut options = ConversationOptions::new().budget(self.budget).paths(self.http.is_none());
+        let usage = context.workspace()?.usage_log()?;
+        if self.rank_by_usage {
+            options = options.rank_by_usage(&usage.snapshot()?);
+        }
+        options = options.record_usage(usage);
         if !self.allow_run && !self.allow_register {
             return Ok(options);
         }

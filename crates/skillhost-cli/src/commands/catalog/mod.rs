@@ -5,6 +5,7 @@ mod doctor;
 pub(super) mod list;
 mod new;
 mod show;
+mod usage;
 mod why;
 
 use crate::context::Context;
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Show(show::Args),
     Why(why::Args),
     Doctor(doctor::Args),
+    Usage(usage::Args),
     New(new::Args),
     Check(check::Args),
 }
@@ -28,6 +30,7 @@ impl Command {
             Self::Show(args) => args.run(context),
             Self::Why(args) => args.run(context),
             Self::Doctor(args) => args.run(context),
+            Self::Usage(args) => args.run(context),
             Self::New(args) => args.run(context),
             Self::Check(args) => args.run(context),
         }

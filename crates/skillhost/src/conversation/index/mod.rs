@@ -3,11 +3,12 @@
 mod cache;
 mod wording;
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use self::cache::Cache;
-use self::wording::Row;
+pub(super) use self::wording::Row;
 use super::options::Style;
 use crate::catalog::Catalog;
 use crate::skill::Skill;
@@ -76,8 +77,12 @@ impl Index {
         let always: HashSet<_> = always.iter().map(String::as_str).collect();
         let mut skills: Vec<_> =
             catalog.visible().filter(|skill| !always.contains(skill.name())).collect();
-        // If not all fit, the catalog's own skills stay before inherited ones, then by origin.
-        skills.sort_by_cached_key(|skill| (inheritance_depth(catalog, skill), skill.origin()));
+        // If not all fit, the first stay. After any priorities, the catalog's own skills come
+        // before inherited ones, and then origin and name decide.
+        let priority = |skill: &Skill| style.priorities.as_ref()?.get(skill.name()).copied();
+        skills.sort_by_cached_key(|skill| {
+            (Reverse(priority(skill)), inheritance_depth(catalog, skill), skill.origin())
+        });
         let (mut rows, most) = fit(&skills, skills.len(), style);
         rows.sort_by_key(|row| row.name);
         Self::render(&rows, most, skills.len(), style)

@@ -5,7 +5,7 @@ use crate::conversation::options::{IndexFormat, Style};
 use crate::skill::Skill;
 
 /// One skill's line, before its description is cut to length.
-pub(super) struct Row<'a> {
+pub(in crate::conversation) struct Row<'a> {
     pub(super) name: &'a str,
     pub(super) description_length: usize,
     before: String,
@@ -14,7 +14,7 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    pub(super) fn new(skill: &'a Skill, style: &Style) -> Self {
+    pub(in crate::conversation) fn new(skill: &'a Skill, style: &Style) -> Self {
         let (name, description) = (skill.name(), skill.description());
         let (before, description, after) = match style.format {
             IndexFormat::Markdown if description.is_empty() => {
@@ -39,7 +39,7 @@ impl<'a> Row<'a> {
         self.before.chars().count() + self.description_length.min(most) + self.after.chars().count()
     }
 
-    pub(super) fn render(&self, most: usize) -> String {
+    pub(in crate::conversation) fn render(&self, most: usize) -> String {
         format!("{}{}{}", self.before, shorten(&self.description, most), self.after)
     }
 }

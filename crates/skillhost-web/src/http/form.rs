@@ -1,8 +1,8 @@
-//! What a request says, wherever it says it: in its path, its query or a form.
+//! Reads a request into an `Input`, within the limits.
 
 use std::fmt::Display;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::RequestExt;
@@ -11,41 +11,9 @@ use axum::extract::{FromRequest, Multipart, RawPathParams, Request};
 use axum::http::header::CONTENT_TYPE;
 use skillhost::format::check_path;
 use tempfile::TempDir;
-use url::form_urlencoded;
 
-use super::Problem;
 use crate::app::App;
-
-#[derive(Default)]
-pub(crate) struct Input {
-    fields: Vec<(String, String)>,
-    upload: Option<(PathBuf, TempDir)>,
-}
-
-impl Input {
-    /// The first value of a field. One that is missing is empty.
-    pub(crate) fn get(&self, name: &str) -> &str {
-        self.all(name).next().unwrap_or_default()
-    }
-
-    /// The trimmed value of a field, unless that is empty.
-    pub(crate) fn filled(&self, name: &str) -> Option<&str> {
-        Some(self.get(name).trim()).filter(|value| !value.is_empty())
-    }
-
-    pub(crate) fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.fields.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
-    }
-
-    /// The file that was uploaded, which lasts as long as this does.
-    pub(crate) fn upload(&self) -> Option<&Path> {
-        self.upload.as_ref().map(|(path, _)| path.as_path())
-    }
-
-    fn extend(&mut self, encoded: &[u8]) {
-        self.fields.extend(form_urlencoded::parse(encoded).into_owned());
-    }
-}
+use crate::exchange::{Input, Problem};
 
 impl FromRequest<Arc<App>> for Input {
     type Rejection = Problem;

@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::links::link;
-use super::text::number;
-use crate::http::Input;
+use crate::exchange::Input;
+use crate::view::links::link;
+use crate::view::text::number;
 
 const PAGE_SIZE: usize = 48;
 

@@ -2,11 +2,11 @@
 
 use maud::{DOCTYPE, Markup, html};
 
-use super::icon::Icon;
-use super::text::Sentence;
-use super::widgets::{Tone, callout, failure, findings};
 use crate::app::App;
-use crate::http::Problem;
+use crate::exchange::Problem;
+use crate::view::icon::Icon;
+use crate::view::text::Sentence;
+use crate::view::widgets::{Tone, callout, failure, findings};
 
 /// An entry of the navigation.
 #[derive(Clone, Copy)]
@@ -25,14 +25,16 @@ impl Section {
     pub(crate) const PROFILES: Self =
         Self { title: "Profiles", href: "profiles", icon: Icon::PROFILE };
     pub(crate) const PROMPT: Self = Self { title: "Prompt", href: "prompt", icon: Icon::PROMPT };
+    pub(crate) const USAGE: Self = Self { title: "Usage", href: "usage", icon: Icon::USAGE };
 
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::CATALOG,
         Self::MARKETPLACE,
         Self::UPDATES,
         Self::PLUGINS,
         Self::PROFILES,
         Self::PROMPT,
+        Self::USAGE,
     ];
 }
 

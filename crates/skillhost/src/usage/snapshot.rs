@@ -1,0 +1,27 @@
+//! The counts at one moment.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+/// How often each skill had been loaded when [`UsageLog::snapshot`](crate::UsageLog::snapshot)
+/// was called. Later loads do not change it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct UsageSnapshot(pub(super) BTreeMap<String, Loads>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Loads {
+    pub(super) count: u64,
+    pub(super) last: SystemTime,
+}
+
+impl UsageSnapshot {
+    /// How often the skill with this normalised name was loaded.
+    pub fn loads(&self, name: &str) -> u64 {
+        self.0.get(name).map_or(0, |loads| loads.count)
+    }
+
+    /// When it was loaded last, if ever.
+    pub fn last_used(&self, name: &str) -> Option<SystemTime> {
+        self.0.get(name).map(|loads| loads.last)
+    }
+}
