@@ -52,7 +52,12 @@ pub trait Client {
 
     #[track_caller]
     fn initialize(&mut self) -> Value {
-        let info = json!({"name": "test", "version": "1"});
+        self.initialize_as("test")
+    }
+
+    #[track_caller]
+    fn initialize_as(&mut self, name: &str) -> Value {
+        let info = json!({"name": name, "version": "1"});
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
         self.result("initialize", hello)
@@ -87,8 +92,19 @@ impl Piped {
         piped
     }
 
+    /// A client that says it is the program of this name.
+    pub fn named(world: &World, name: &str) -> Self {
+        let mut piped = Self::spawn(world, &[], name);
+        piped.say_ready();
+        piped
+    }
+
     /// Halfway through the handshake.
     pub fn greeted(world: &World, arguments: &[&str]) -> Self {
+        Self::spawn(world, arguments, "test")
+    }
+
+    fn spawn(world: &World, arguments: &[&str], name: &str) -> Self {
         let mut command = world.command(&["serve", "--quiet"]);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().unwrap();
@@ -97,7 +113,7 @@ impl Piped {
             output.lines().try_for_each(|line| sender.send(line.ok()?).ok())
         });
         let mut piped = Self { child, greeting: Value::Null, heard: Vec::new(), lines };
-        piped.greeting = piped.initialize();
+        piped.greeting = piped.initialize_as(name);
         piped
     }
 

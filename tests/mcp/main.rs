@@ -1,5 +1,6 @@
 //! `skillhost serve`, as its clients see it.
 
+mod agents;
 mod bad_input;
 mod changes;
 mod client;

@@ -1,6 +1,7 @@
 """Uses a server through the official MCP client, and prints what it got as one line of JSON.
 
     official.py tour MODE (URL | PROGRAM ARGUMENT...)
+    official.py check MODE (URL | PROGRAM ARGUMENT...)   reads each SKILL.md, and prints the names
     official.py steps MODE URL     loads and reads skills for each line of standard input
 
 MODE is `legacy` for the `initialize` handshake, or `auto` for the newest protocol.
@@ -64,10 +65,20 @@ async def tour(client: Client) -> dict[str, object]:
     }
 
 
+async def check(client: Client) -> list[str]:
+    extension = client.extension(SkillsClientExtension)
+    skills = (await extension.list_skills()).skills
+    for skill in skills:
+        await extension.read_file(skill, skill.uri)
+    return [skill.name for skill in skills]
+
+
 async def main(job: str, mode: str, *target: str) -> None:
     async with connect(mode, list(target)) as client:
         if job == "tour":
             print(json.dumps(await tour(client)))
+        if job == "check":
+            print(json.dumps(await check(client)))
         while job == "steps" and await asyncio.to_thread(sys.stdin.readline):
             print(json.dumps(await tour(client)), flush=True)
 

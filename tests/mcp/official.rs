@@ -1,4 +1,4 @@
-//! The official Python client, directly and through nginx as the docs set it up.
+//! The official Python and TypeScript clients, directly and through nginx as the docs set it up.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
@@ -17,6 +17,17 @@ fn official(world: &World) -> Option<Command> {
     let python = std::env::var("MCP_PYTHON").unwrap_or("the Python of MCP_PYTHON".into());
     let mut command = world.program(program(&python)?);
     command.arg(checkout().join("tests/mcp/official.py"));
+    Some(command)
+}
+
+/// Runs `official.cjs` with the packages that `npm ci` has put in the folder that `MCP_NODE` names.
+fn typescript(world: &World) -> Option<Command> {
+    let folder = std::env::var("MCP_NODE").unwrap_or("the folder of MCP_NODE".into());
+    // This program comes with one of the client's own dependencies.
+    program(&format!("{folder}/node_modules/.bin/node-which"))?;
+    let mut command = world.program(program("node")?);
+    command.env("NODE_PATH", format!("{folder}/node_modules"));
+    command.arg(checkout().join("tests/mcp/official.cjs"));
     Some(command)
 }
 
@@ -40,6 +51,76 @@ fn both_protocols_work_on_both_transports_and_mended_skills_verify() {
             json!({"protocol": protocol, "tools": tools, "listed": 9, "loaded": 9, "files": 11});
         assert_eq!(tours, [all.clone(), all]);
     }
+}
+
+/// Frontmatter that some agent accepts, and that one of the two clients does not.
+fn disputed_fields() -> Vec<String> {
+    let fields = [
+        "metadata:\n  version: 1.10\n  tags: [a, b]\n  team: {lead: true}\n  none:",
+        "metadata: just text",
+        "metadata:",
+        "compatibility: [linux, macos]",
+        "compatibility: ''",
+        "a: &shared [1]\nb: *shared",
+        "a: !!str 1",
+        "a: !custom b",
+        "id: 007",
+        "ids: [007, 0b1, -0x1, +1, 1., 1_000]",
+        "a: 1e999",
+        "a: .inf",
+        "a: 123456789012345678901234567890",
+        "a: \"two\n  lines\"",
+        "a: [two,\n  lines]",
+        "a: |2\n    indented",
+        "a: \" starts with a space\\nand has two lines\\u2028\\x85\\x7f\"",
+        "404: missing",
+        "? complex\n: key",
+        "__proto__: a\nb:\n  __proto__: c",
+        "<<: {a: b}",
+    ];
+    let large = [
+        format!("compatibility: {}", "a".repeat(501)),
+        format!("a: {}{}", "[".repeat(31), "]".repeat(31)),
+    ];
+    fields.into_iter().map(str::to_owned).chain(large).collect()
+}
+
+#[test]
+fn both_clients_list_and_verify_every_skill_however_its_frontmatter_is_written() {
+    let world = harbour();
+    write_awkward_skills(&world);
+    for (number, fields) in disputed_fields().iter().enumerate() {
+        let text = format!("---\nname: odd-{number}\ndescription: Odd.\n{fields}\n---\nBody.\n");
+        world.write(format!(".agents/skills/odd-{number}/SKILL.md"), text);
+    }
+    world.write(".agents/skills/fence/SKILL.md", "--- \nname: fence\ndescription: Spaced.\n---\n");
+    for name in ["技能", "विधि", "café", "007", "true"] {
+        world.skill(format!(".agents/skills/{name}"), "Oddly named.", "");
+    }
+    let visible = world.workspace().catalog().build().unwrap().visible().count();
+    assert_eq!(visible, 38);
+    let server = Served::start(&world, &[]);
+    let program = binary().display().to_string();
+    for (mode, target) in
+        [("legacy", &[&*program, "serve", "--quiet"][..]), ("auto", &[&server.url])]
+    {
+        let (Some(mut python), Some(mut node)) = (official(&world), typescript(&world)) else {
+            return;
+        };
+        let names = Run::of(python.args(["check", mode]).args(target)).ok().json();
+        assert_eq!(names.as_array().unwrap().len(), visible, "{names}");
+        assert_eq!(Run::of(node.arg(mode).args(target)).ok().json(), names);
+    }
+}
+
+#[test]
+fn the_typescript_client_lists_every_real_skill() {
+    let (Some(corpus), world) = (corpus(), World::new()) else { return };
+    let Some(mut client) = typescript(&world) else { return };
+    let catalog = world.workspace().catalog().root(&corpus.skills).build().unwrap();
+    client.arg("auto").arg(binary()).args(["serve", "--quiet", "--root"]).arg(&corpus.skills);
+    let names = Run::of(&mut client).ok().json();
+    assert_eq!(names.as_array().unwrap().len(), catalog.visible().count());
 }
 
 #[test]

@@ -89,19 +89,49 @@ pub fn write_awkward_skills(world: &World) {
 fn mended_skills_are_listed_beside_the_others() {
     let world = World::new();
     write_awkward_skills(&world);
-    world.skill(".agents/skills/技能", "In Chinese.", "");
-    world.skill(".agents/skills/विधि", "Has marks, which the extension forbids in a name.", "");
     let mut client = Piped::start(&world, &[]);
-    let listed = ["bare", "colon-cut", "long", "loose", "twice", "wide", "windows", "技能"];
+    let listed = ["bare", "colon-cut", "long", "loose", "twice", "wide", "windows"];
     assert_eq!(client.names("skills"), listed);
     assert_digests_hold(&mut client);
-    assert!(client.load("विधि").is_ok());
 
     let mended = "---\nname: colon-cut\ndescription: 'Use when: asked'\nv: '1.10'\n---\nBody.\n";
     assert_eq!(read(&mut client, &json!("skill://colon-cut/SKILL.md")), mended.as_bytes());
     let unedited = world.read(".agents/skills/windows/SKILL.md");
     assert_eq!(read(&mut client, &json!("skill://windows/SKILL.md")), unedited.as_bytes());
     assert_eq!(client.list("skills")[6]["frontmatter"]["v"], 1.5);
+}
+
+#[test]
+fn a_name_outside_ascii_is_listed_under_an_alias_that_passes_the_gate() {
+    let world = World::new();
+    world.skill(".agents/skills/技能", "In Chinese.", "Body.");
+    world.write(".agents/skills/技能/more.md", "More.");
+    world.write("skillhost.toml", "[profiles.strict]\nhide = ['技能']\n");
+    let mut client = Piped::start(&world, &[]);
+    let alias = format!("skill-{}", &Digest::of_bytes("技能".as_bytes()).hex()[..16]);
+    assert_eq!(client.names("skills"), [&*alias]);
+    assert_digests_hold(&mut client);
+
+    let own = json!({"uri": "skill://%E6%8A%80%E8%83%BD/SKILL.md"});
+    assert_eq!(client.result("skills/get", own)["skill"]["frontmatter"]["name"], "技能");
+    assert_eq!(client.names("resources"), ["技能"]);
+    assert!(client.load("技能").is_ok());
+
+    let file = json!({"uri": format!("skill://{alias}/more.md")});
+    let hidden = Piped::start(&world, &["--profile", "strict"]).ask("resources/read", file);
+    assert_eq!(hidden["error"]["code"], -32002, "{hidden}");
+}
+
+#[test]
+fn metadata_is_served_as_text_as_it_was_spelled() {
+    let world = World::new();
+    let fields = "metadata:\n  version: 1.10\n  tags: [a, b]\n  beta: true";
+    let text = format!("---\nname: tides\ndescription: Reads tides.\n{fields}\n---\n");
+    world.write(".agents/skills/tides/SKILL.md", text);
+    assert_eq!(
+        Piped::start(&world, &[]).list("skills")[0]["frontmatter"]["metadata"],
+        json!({"version": "1.10", "tags": r#"["a","b"]"#, "beta": "true"})
+    );
 }
 
 #[test]

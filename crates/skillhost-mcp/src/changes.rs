@@ -11,8 +11,8 @@ use skillhost::format::Digest;
 use skillhost::{Catalog, Skill};
 use tokio::sync::watch;
 
-use crate::Server;
 use crate::offer::{prompts, resources};
+use crate::server::Server;
 
 pub(crate) enum Change {
     Tools,
@@ -39,7 +39,7 @@ impl Change {
 pub(crate) struct Subscriptions(Arc<Mutex<BTreeMap<String, Option<Digest>>>>);
 
 impl Subscriptions {
-    /// Each is read again after every change.
+    /// Each subscribed file is read again after every change, so their number is bounded.
     pub(crate) const MOST: usize = 256;
 
     pub(crate) async fn add(&self, server: &Arc<Server>, uri: &str) -> Result<(), ErrorData> {
@@ -83,7 +83,8 @@ fn digest(catalog: &Catalog, uri: &str) -> Option<Digest> {
     resources::bytes(catalog, uri).ok().map(|bytes| Digest::of_bytes(&bytes))
 }
 
-/// Hashes of what the lists are made from.
+/// Hashes of what the lists are made from. They are compared only within this process, so it does
+/// not matter that another build would hash differently.
 #[derive(Clone, Copy)]
 struct Lists {
     visible: u64,
@@ -106,7 +107,8 @@ fn hash<'a>(always: &[String], skills: impl Iterator<Item = &'a Skill>) -> u64 {
     hasher.finish()
 }
 
-/// The catalog as it was when a client was promised news, which is before its [`Follower`] starts.
+/// The catalog as it was when a client was promised news. Its [`Follower`] starts a little later,
+/// and would otherwise miss a change made in between.
 #[derive(Default)]
 pub(crate) struct Bookmark(Mutex<Option<Catalog>>);
 
@@ -139,7 +141,7 @@ impl Follower {
 
     /// Waits for the catalog to change. What that means for this client may be nothing.
     pub(crate) async fn next(&mut self) -> Result<Vec<Change>, ErrorData> {
-        // The server that this holds has a sender, so the channel stays open.
+        // This fails only once every sender is gone, and `self.server` holds one.
         self.changes.changed().await.ok();
         let subscriptions = self.subscriptions.clone();
         let look =

@@ -39,6 +39,17 @@ pub enum Error {
 }
 
 impl Hint for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Host(error) => error.code(),
+            Self::NeedsToken { .. } => "needs-token",
+            Self::InvalidToken => "invalid-token",
+            Self::InvalidHost { .. } => "invalid-host",
+            Self::Listen { .. } => "cannot-listen",
+            Self::Connection { .. } => "connection-failed",
+        }
+    }
+
     fn hint(&self) -> Option<String> {
         let hint = match self {
             Self::Host(error) => return error.hint(),

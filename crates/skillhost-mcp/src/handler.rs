@@ -7,9 +7,10 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::watch;
 
-use crate::Server;
 use crate::changes::{Bookmark, Follower, Subscriptions};
+use crate::offer::client::Client;
 use crate::offer::{prompts, refusal, resources, skills, tools};
+use crate::server::Server;
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -47,8 +48,10 @@ impl Handler {
         Self { server, transport, promised: Bookmark::default() }
     }
 
-    async fn instructions(&self) -> Answer<Option<String>> {
-        self.server.converse(None, |conversation| Ok(tools::instructions(&conversation))).await
+    async fn instructions(&self, info: Option<Implementation>) -> Answer<Option<String>> {
+        tracing::debug!(client = ?info.as_ref().map(|info| &info.name), "a client connected");
+        let client = Client::of(info);
+        self.server.converse(None, move |chat| Ok(tools::instructions(&chat, client))).await
     }
 }
 
@@ -77,24 +80,28 @@ impl ServerHandler for Handler {
         self.promised.set(&self.server);
         let mut result = self.negotiate_initialize(&request)?;
         result.capabilities = capabilities(matches!(self.transport, Transport::Stdio { .. }));
-        result.instructions = self.instructions().await?;
+        result.instructions = self.instructions(Some(request.client_info)).await?;
         Ok(result)
     }
 
-    async fn discover(&self, _: Context) -> Answer<DiscoverResult> {
+    async fn discover(&self, context: Context) -> Answer<DiscoverResult> {
         let mut info = self.get_info();
-        info.instructions = self.instructions().await?;
+        info.instructions = self.instructions(context.client_info()).await?;
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
-    async fn list_tools(&self, _: Page, _: Context) -> Answer<ListToolsResult> {
-        self.server.converse(None, |conversation| Ok(tools::list(&conversation))).await
+    async fn list_tools(&self, _: Page, context: Context) -> Answer<ListToolsResult> {
+        let client = Client::of(context.client_info());
+        self.server.converse(None, move |chat| Ok(tools::list(&chat, client))).await
     }
 
-    async fn call_tool(&self, call: CallToolRequestParams, _: Context) -> Answer<CallToolResponse> {
-        let name = call.name.clone();
-        let result =
-            self.server.converse(Some(&name), |conversation| tools::call(conversation, call));
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: Context,
+    ) -> Answer<CallToolResponse> {
+        let (name, client) = (call.name.clone(), Client::of(context.client_info()));
+        let result = self.server.converse(Some(&name), move |chat| tools::call(chat, call, client));
         Ok(result.await?.into())
     }
 
@@ -158,7 +165,7 @@ impl ServerHandler for Handler {
         &self,
         asked: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
-        // rmcp acknowledges before it calls `listen`.
+        // rmcp acknowledges the subscription before it calls `listen`, so the promise starts here.
         self.promised.set(&self.server);
         let mut accepted = asked.clone();
         accepted
@@ -181,7 +188,7 @@ impl ServerHandler for Handler {
                 () = self.transport.stopping() => return Ok(()),
             };
             for change in changes {
-                // The sink refuses the kinds that the client did not ask for.
+                // The sink refuses the kinds that the client did not ask for, which is no failure.
                 context.sink().send(change.notification()).await.ok();
             }
         }

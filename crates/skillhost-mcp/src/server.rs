@@ -6,7 +6,7 @@ use rmcp::ErrorData;
 use skillhost::{Catalog, CatalogUpdate, Conversation, ConversationOptions, LiveCatalog};
 use tokio::sync::{Semaphore, watch};
 
-use crate::Error;
+use crate::error::Error;
 use crate::offer::refusal;
 
 pub(crate) const MOST_REQUEST_BYTES: usize = 4 << 20;
@@ -19,7 +19,8 @@ const AT_ONCE: usize = 4;
 pub struct Server {
     source: Source,
     options: ConversationOptions,
-    /// The tools that are not read-only. They may take minutes, so they queue apart.
+    /// The tools that are not read-only. They may take minutes, so they have a queue of their own
+    /// and never hold up a read.
     commands: Arc<[String]>,
     reading: Arc<Semaphore>,
     running: Arc<Semaphore>,
@@ -53,6 +54,7 @@ impl Server {
         let changes = server.changes.clone();
         catalog.subscribe(move |update| {
             if !matches!(update, CatalogUpdate::Failed(_)) {
+                tracing::debug!("the catalog changed");
                 changes.send_replace(());
             }
         });
@@ -103,6 +105,9 @@ impl Server {
             let _turn = turn;
             work(&server)
         });
-        done.await.unwrap_or_else(|_| Err(ErrorData::internal_error("the request failed", None)))
+        done.await.unwrap_or_else(|error| {
+            tracing::error!(%error, "a request's work did not finish");
+            Err(ErrorData::internal_error("the request failed", None))
+        })
     }
 }

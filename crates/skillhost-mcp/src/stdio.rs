@@ -6,9 +6,9 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use serde::de::IgnoredAny;
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
+use crate::error::Error;
 use crate::handler::{Handler, Transport};
-use crate::server::MOST_REQUEST_BYTES;
-use crate::{Error, Server};
+use crate::server::{MOST_REQUEST_BYTES, Server};
 
 impl Server {
     /// Serves the client on standard input and output, until it closes the input.
@@ -48,6 +48,7 @@ async fn relay(mut to: DuplexStream) -> io::Result<()> {
         {
             to.write_all(format!("{}\n", line.trim()).as_bytes()).await?;
         } else {
+            tracing::debug!(bytes = part.len(), "the client sent a line that is not JSON");
             to.write_all(b"{}\n").await?;
         }
         is_oversized = goes_on;

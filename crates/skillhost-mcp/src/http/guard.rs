@@ -15,14 +15,14 @@ use skillhost::format::Digest;
 use subtle::ConstantTimeEq;
 use url::{Host, Url};
 
-use super::HttpOptions;
-use crate::Error;
+use super::options::HttpOptions;
+use crate::error::Error;
 
 pub(super) struct Guard {
     hosts: Vec<Host>,
     /// Whether it listens on all of the machine's addresses, which it does not know.
     takes_any_address: bool,
-    /// A digest, so that comparing shows not even the token's length.
+    /// The token's digest. Digests are all of one length, so the time to compare them reveals nothing.
     token: Option<String>,
 }
 
@@ -62,7 +62,7 @@ impl Guard {
         })
     }
 
-    /// Only browsers send an origin.
+    /// Only browsers send an origin, so a request without one passes.
     fn knows_origin(&self, request: &Request) -> bool {
         let host =
             |origin: &HeaderValue| Some(Url::parse(origin.to_str().ok()?).ok()?.host()?.to_owned());
@@ -86,6 +86,7 @@ pub(super) async fn admit(
     next: Next,
 ) -> Response {
     let forbid = |what| {
+        tracing::debug!("refused a request for its {what}");
         let message = format!("unknown {what}; `skillhost serve --allow-host NAME` allows one\n");
         (StatusCode::FORBIDDEN, message).into_response()
     };
@@ -94,6 +95,7 @@ pub(super) async fn admit(
     } else if !guard.knows_origin(&request) {
         forbid("Origin")
     } else if !guard.has_token(&request) {
+        tracing::debug!("refused a request for its token");
         let challenge = [(WWW_AUTHENTICATE, "Bearer")];
         (StatusCode::UNAUTHORIZED, challenge, "the bearer token is missing or wrong\n")
             .into_response()

@@ -1,8 +1,8 @@
 //! Streamable HTTP, with no sessions: any replica can answer any request.
 
 mod guard;
+mod options;
 
-use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -14,47 +14,10 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 
 use self::guard::Guard;
+pub use self::options::HttpOptions;
+use crate::error::Error;
 use crate::handler::{Handler, Transport};
-use crate::server::MOST_REQUEST_BYTES;
-use crate::{Error, Server};
-
-/// Where a server listens, and whom it answers.
-#[derive(Clone)]
-#[must_use]
-pub struct HttpOptions {
-    address: SocketAddr,
-    token: Option<String>,
-    hosts: Vec<String>,
-}
-
-impl HttpOptions {
-    /// Listens on this address. Any but a loopback address needs a [token](Self::token).
-    pub fn new(address: SocketAddr) -> Self {
-        Self { address, token: None, hosts: Vec::new() }
-    }
-
-    /// Answers only requests with `Authorization: Bearer TOKEN`.
-    pub fn token(mut self, token: impl Into<String>) -> Self {
-        self.token = Some(token.into());
-        self
-    }
-
-    /// Takes this name in `Host` and `Origin`, on any port, besides loopback and the bound address.
-    pub fn allow_host(mut self, name: impl Into<String>) -> Self {
-        self.hosts.push(name.into());
-        self
-    }
-}
-
-impl fmt::Debug for HttpOptions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { address, hosts, token: _ } = self;
-        f.debug_struct("HttpOptions")
-            .field("address", address)
-            .field("hosts", hosts)
-            .finish_non_exhaustive()
-    }
-}
+use crate::server::{MOST_REQUEST_BYTES, Server};
 
 /// A server that has its address, and answers once it is [served](Self::serve).
 #[derive(Debug)]
@@ -77,7 +40,7 @@ impl Server {
         let handler = move || {
             Ok(Handler::new(Arc::clone(&server), Transport::Http { stopping: stopping.clone() }))
         };
-        // The guard checks hosts, and can say how to allow one.
+        // rmcp's own check of hosts is off, since our guard does that and says how to allow one.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_legacy_session_mode(false)
@@ -90,6 +53,7 @@ impl Server {
             .route_service("/mcp", service)
             .route_layer(middleware::from_fn_with_state(guard, guard::admit))
             .route("/health", routing::get(async || "ok\n"));
+        tracing::debug!(%address, "listening");
         Ok(HttpServer { listener, address, router, stop })
     }
 }

@@ -1,6 +1,8 @@
-//! A catalog in the protocol's terms. Everything here is blocking.
+//! A catalog in the protocol's terms. Everything here may wait for the disk.
 
+pub(crate) mod client;
 mod page;
+mod parts;
 pub(crate) mod prompts;
 pub(crate) mod refusal;
 pub(crate) mod resources;
@@ -8,3 +10,4 @@ mod skill_md;
 pub(crate) mod skills;
 pub(crate) mod tools;
 mod uri;
+mod yaml;

@@ -7,7 +7,7 @@ use skillhost::{Catalog, Conversation, Skill};
 use super::page::page;
 use super::refusal;
 
-/// A page waits in memory for each slow client.
+/// A reply stays in memory until its client has read it, so pages are kept small.
 const PAGE: usize = 200;
 const ARGUMENT: &str = "arguments";
 

@@ -28,7 +28,7 @@ pub(crate) fn of_host(error: &Error) -> ErrorData {
     }
 }
 
-/// The Skills extension's own methods have no code for what is not found.
+/// The Skills extension's methods have no code for "not found", and call such a URI invalid.
 pub(super) fn as_invalid_params(mut error: ErrorData) -> ErrorData {
     if error.code == ErrorCode::RESOURCE_NOT_FOUND {
         error.code = ErrorCode::INVALID_PARAMS;
@@ -36,7 +36,8 @@ pub(super) fn as_invalid_params(mut error: ErrorData) -> ErrorData {
     error
 }
 
-/// rmcp takes a request whose parameters it cannot read for one of an unknown method.
+/// When rmcp cannot read a request's parameters, it hands the request on as one of an unknown
+/// method. So the methods that we do know get the error for bad parameters.
 pub(crate) fn of_method(method: &str) -> ErrorData {
     match method {
         "initialize"

@@ -9,8 +9,9 @@ use skillhost::format::SKILL_FILE;
 use skillhost::{Catalog, Skill};
 
 use super::page::page;
+use super::refusal;
 use super::skill_md::SkillMd;
-use super::{refusal, uri};
+use super::uri::{self, Address};
 
 const PAGE: usize = 200;
 /// The most that the Skills extension asks a client to take of one skill.
@@ -22,7 +23,7 @@ pub(crate) fn list(
     request: Option<PaginatedRequestParams>,
 ) -> ListResourcesResult {
     let resource = |skill: &Skill| {
-        Resource::new(uri::of(skill, SKILL_FILE), skill.name())
+        Resource::new(Address::of(skill).uri(SKILL_FILE), skill.name())
             .with_title(&skill.header().display_name)
             .with_description(skill.description())
             .with_mime_type("text/markdown")
@@ -38,9 +39,9 @@ pub(crate) fn templates() -> ListResourceTemplatesResult {
 }
 
 pub(crate) fn bytes(catalog: &Catalog, uri: &str) -> Result<Vec<u8>, ErrorData> {
-    let (skill, path) = uri::resolve(catalog, uri)?;
+    let (Address { skill, name }, path) = uri::resolve(catalog, uri)?;
     let bytes = match path.as_str() {
-        SKILL_FILE => SkillMd::of(skill).map(|file| file.bytes),
+        SKILL_FILE => SkillMd::of(skill, &name).map(|file| file.bytes),
         path => skill.read_file(path),
     };
     bytes.map_err(|error| refusal::of_host(&error))
@@ -57,11 +58,11 @@ pub(crate) fn read(catalog: &Catalog, uri: &str) -> Result<ReadResourceResult, E
         let blob = ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri);
         blob.with_mime_type(mime_type(uri).unwrap_or("application/octet-stream"))
     };
-    // Not decoded, since a client checks these very bytes against their digest.
+    // A client checks what it gets against the file's digest, so even a byte-order mark must stay.
     let contents = match String::from_utf8(bytes) {
         Ok(text) if text.contains('\0') => blob(text.as_bytes()),
         Ok(text) => {
-            // TypeScript shares its extension with a video format.
+            // `.ts` also names a video format, and a file that is text is not a video.
             let guess = mime_type(uri).filter(|guess| !guess.starts_with("video/"));
             ResourceContents::text(text, uri).with_mime_type(guess.unwrap_or("text/plain"))
         }
@@ -72,22 +73,22 @@ pub(crate) fn read(catalog: &Catalog, uri: &str) -> Result<ReadResourceResult, E
 
 /// The files and folders directly in a folder of a skill.
 pub(crate) fn read_folder(catalog: &Catalog, uri: &str) -> Result<ListResourcesResult, ErrorData> {
-    let (skill, path) = uri::resolve(catalog, uri).map_err(refusal::as_invalid_params)?;
+    let (address, path) = uri::resolve(catalog, uri).map_err(refusal::as_invalid_params)?;
     let above = match path.trim_end_matches('/') {
         "" => String::new(),
         folder => format!("{folder}/"),
     };
-    let files = skill.files().map_err(|error| refusal::of_host(&error))?;
+    let files = address.skill.files().map_err(|error| refusal::of_host(&error))?;
     let below = files.iter().filter_map(|file| file.strip_prefix(&above));
     let children: BTreeSet<_> = below
         .map(|rest| rest.split_once('/').map_or((rest, false), |(folder, _)| (folder, true)))
         .collect();
     if children.is_empty() {
-        let message = format!("the skill `{}` has no folder `{path}`", skill.name());
+        let message = format!("the skill `{}` has no folder `{path}`", address.name);
         return Err(refusal::short(ErrorCode::INVALID_PARAMS, &message));
     }
     let resource = |(name, is_folder): (&str, bool)| {
-        let mut child = Resource::new(uri::of(skill, &format!("{above}{name}")), name);
+        let mut child = Resource::new(address.uri(&format!("{above}{name}")), name);
         let kind = if is_folder { Some(DIRECTORY_MIME_TYPE) } else { mime_type(name) };
         child.mime_type = kind.map(str::to_owned);
         child
