@@ -33,7 +33,7 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 fn index(world: &World) -> BTreeMap<PathBuf, Vec<u8>> {
-    files(&world.root.join("cache/search-v1"))
+    files(&world.root.join("cache/search-v2"))
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_cache_that_cannot_be_written_is_no_obstacle() {
 
     fs::remove_file(world.root.join("cache")).unwrap();
     search(&world, "moon");
-    let is_lock = |path: &PathBuf| path.parent().unwrap().ends_with("search-v1");
+    let is_lock = |path: &PathBuf| path.parent().unwrap().ends_with("search-v2");
     let lock = index(&world).into_keys().find(is_lock).unwrap();
     fs::remove_file(&lock).unwrap();
     fs::create_dir(&lock).unwrap();
@@ -172,27 +172,34 @@ fn parallel_processes_share_a_cold_cache_while_skills_are_added() {
     }
 }
 
-#[test]
-fn an_index_of_the_first_format_is_opened_and_kept() {
-    let world = World::new();
+/// Puts a stored index of one skill in the cache, searches that skill, and returns the index's folder.
+fn search_with_stored(world: &World, format: &str) -> PathBuf {
     // The folder of a catalog with no roots.
-    let folder = world.root.join("cache/search-v1/e3b0c44298fc1c149afbf4c8996fb924");
-    for (path, bytes) in files(&checkout().join("tests/fixtures/search-v1")) {
+    let folder = world.root.join("cache").join(format).join("e3b0c44298fc1c149afbf4c8996fb924");
+    for (path, bytes) in files(&checkout().join("tests/fixtures").join(format)) {
         world.write(folder.join(path.file_name().unwrap()), bytes);
     }
-    let lost_in_a_rebuild = world.write(folder.join("marker"), "");
+    let before = files(&folder);
     let catalog = skills(&[("tides", "Tide tables.", "Following the moon. 潮汐")]);
     let catalog = catalog.cache(world.root.join("cache")).build().unwrap();
-    for query in ["table", "followed", "潮汐"] {
+    for query in ["table", "followed", "潮汐", "tide tables"] {
         assert_eq!(found(&catalog, query), ["tides"]);
     }
-    assert!(lost_in_a_rebuild.exists());
-    assert_eq!(
-        fs::read_dir(folder.parent().unwrap())
-            .unwrap()
-            .flatten()
-            .filter(|it| it.path().is_dir())
-            .count(),
-        1
-    );
+    assert!(files(&folder) == before);
+    folder
+}
+
+/// It has no positions of words, and the release that wrote it may still be using it.
+#[test]
+fn an_index_of_the_first_format_is_left_as_it_is_beside_a_new_one() {
+    let world = World::new();
+    search_with_stored(&world, "search-v1");
+    assert!(!index(&world).is_empty());
+}
+
+#[test]
+fn an_index_of_the_second_format_is_used_as_it_is() {
+    let world = World::new();
+    let folder = search_with_stored(&world, "search-v2");
+    assert!(index(&world) == files(&folder));
 }

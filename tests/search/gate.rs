@@ -44,10 +44,13 @@ fn hits_and_scores_are_those_of_a_catalog_that_never_had_the_hidden_skills() {
         let builder = Catalog::builder().root(world.path(".agents/skills")).cache(&world.home);
         let open = builder.build().unwrap();
         open.search_usable("tide", 1).unwrap();
-        let expected = scored(bare.build().unwrap().search(&query, 10).unwrap());
+        let answers = |catalog: Catalog| {
+            [catalog.search(&query, 10), catalog.suggest(&query)].map(|hits| scored(hits.unwrap()))
+        };
+        let expected = answers(bare.build().unwrap());
         for gated in [builder, open.extend()] {
             let gated = gated.profile(Profile::new().hide(&hidden)).build().unwrap();
-            prop_assert_eq!(&scored(gated.search(&query, 10).unwrap()), &expected);
+            prop_assert_eq!(&answers(gated), &expected);
         }
     });
 }

@@ -5,6 +5,7 @@ mod command;
 mod gate;
 mod ranking;
 mod routing;
+mod suggest;
 
 use proptest::test_runner::{Config, RngSeed};
 use skillhost::{Catalog, CatalogBuilder, Hit, InlineSkill};
@@ -23,6 +24,14 @@ fn found(catalog: &Catalog, query: &str) -> Vec<String> {
 
 fn scored(hits: Vec<Hit>) -> Vec<(String, f32)> {
     hits.iter().map(|hit| (hit.skill.name().to_owned(), hit.score)).collect()
+}
+
+fn small_talk() -> std::str::Lines<'static> {
+    include_str!("../fixtures/prompts/small-talk.txt").lines()
+}
+
+fn coding_requests() -> std::str::Lines<'static> {
+    include_str!("../fixtures/prompts/coding-requests.txt").lines()
 }
 
 fn seeded(cases: u32) -> Config {

@@ -2,9 +2,6 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-/// A task of any length is answered in bounded time, since only its start counts.
-pub(super) const MOST_QUERY_WORDS: usize = 4096;
-
 /// Longer runs are hashes and encoded data, which nobody searches for.
 const LONGEST_WORD_BYTES: usize = 64;
 
@@ -48,6 +45,13 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
+/// The start of a text, up to the end of its first `words` words.
+pub(super) fn start(text: &str, words: usize) -> &str {
+    let mut reader = Words::new(text);
+    reader.by_ref().take(words).for_each(drop);
+    &text[..text.len() - reader.rest.len()]
+}
+
 /// The bytes of the first word. A lone letter keeps a `++` or `#`, which tell languages apart.
 fn spaced_length(text: &str) -> usize {
     let length = text.find(|character| !is_in_word(character)).unwrap_or(text.len());
@@ -87,5 +91,8 @@ fn is_unspaced(character: char) -> bool {
 /// One spelling for a word's cases and widths.
 pub(super) fn fold(word: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
+    if word.is_ascii() {
+        return word.to_ascii_lowercase();
+    }
     word.nfkc().collect::<String>().to_lowercase()
 }

@@ -1,10 +1,10 @@
-//! The built-in ranker: tantivy's segments, seen through one catalog's gate.
+//! The index of the skills' words: tantivy's segments, seen through one catalog's gate.
 //!
-//! Segments come from the catalog that this one extends (its base), then from the cache, and what is still
-//! missing is indexed in memory. They may hold anything; only documents that are matched to one
-//! of the catalog's usable skills count.
+//! Segments come from the catalog that this one extends (its base), then from the cache, and what
+//! is still missing is indexed in memory. They may hold anything; only documents that are matched
+//! to one of the catalog's usable skills count.
 
-mod bm25;
+mod reader;
 mod segment;
 mod store;
 mod terms;
@@ -12,21 +12,20 @@ mod terms;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use self::reader::Reader;
 use self::segment::{Part, Segment};
 use self::store::Store;
 use crate::catalog::Catalog;
 use crate::error::RankerError;
 use crate::skill::Skill;
 
-/// A score for each candidate, in the catalog's order.
-pub(super) fn scores(
+/// The texts of the skills that `is_candidate` picks.
+pub(super) fn texts(
     catalog: &Catalog,
-    query: &str,
     is_candidate: fn(&Skill) -> bool,
-) -> Result<Vec<f32>, RankerError> {
+) -> Result<Reader, RankerError> {
     let is_candidate: Vec<_> = catalog.all().iter().map(is_candidate).collect();
-    let scores = bm25::scores(&parts(catalog)?, &is_candidate, query)?;
-    Ok(scores.into_iter().zip(is_candidate).filter_map(|(score, is)| is.then_some(score)).collect())
+    Ok(Reader::new(&parts(catalog)?, &is_candidate)?)
 }
 
 /// A catalog's index, made by its first search while the others wait.

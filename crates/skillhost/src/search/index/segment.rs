@@ -15,11 +15,12 @@ use tantivy::{
 
 use super::terms::Terms;
 use crate::error::Error;
+use crate::search::texts;
 use crate::skill::Skill;
 
-pub(super) const NAME: Field = Field::from_field_id(0);
-pub(super) const DESCRIPTION: Field = Field::from_field_id(1);
-pub(super) const BODY: Field = Field::from_field_id(2);
+const NAME: Field = field_of(texts::Field::Name);
+const DESCRIPTION: Field = field_of(texts::Field::Description);
+const BODY: Field = field_of(texts::Field::Body);
 const STAMP: Field = Field::from_field_id(3);
 
 const TOKENIZER: &str = "skill-terms";
@@ -37,10 +38,15 @@ pub(super) struct Segment {
     pub(super) stamps: Arc<[Option<u64>]>,
 }
 
+/// The schema starts with the searched fields, in their order.
+pub(super) const fn field_of(field: texts::Field) -> Field {
+    Field::from_field_id(field as u32)
+}
+
 pub(super) fn schema() -> Schema {
     let indexing = TextFieldIndexing::default()
         .set_tokenizer(TOKENIZER)
-        .set_index_option(IndexRecordOption::WithFreqs);
+        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
     let mut schema = Schema::builder();
     for name in ["name", "description", "body"] {
         schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing.clone()));

@@ -14,7 +14,7 @@ use crate::catalog::Catalog;
 use crate::skill::Skill;
 
 /// A change to the schema or to the terms takes a new number.
-const FOLDER: &str = "search-v1";
+const FOLDER: &str = "search-v2";
 /// An index that nobody has written to for this long may be of a workspace that is gone.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60 * 24 * 60);
 

@@ -66,7 +66,7 @@ impl Tokenizer for Terms {
     type TokenStream<'a> = TermStream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
-        self.token.position = 0;
+        self.token.reset();
         TermStream { terms: self, words: Words::new(text) }
     }
 }
@@ -78,6 +78,8 @@ pub(super) struct TermStream<'a> {
 
 impl TokenStream for TermStream<'_> {
     fn advance(&mut self) -> bool {
+        // A dropped word takes no position, so "size of the image" has the pair "size image".
+        self.terms.token.position = self.terms.token.position.wrapping_add(1);
         self.words.any(|word| self.terms.take(word))
     }
 

@@ -1,0 +1,79 @@
+//! The texts of a build without the `search` feature: names and descriptions, with no stemming.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use super::texts::{Field, Match, Occurrences, Texts};
+use super::words::{Words, fold};
+use crate::error::RankerError;
+
+pub(super) struct Headers {
+    terms: BTreeMap<String, Vec<Occurrences>>,
+    lengths: [Vec<u32>; 3],
+}
+
+impl Headers {
+    /// Of each candidate's name and description.
+    pub(super) fn new<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut this = Self { terms: BTreeMap::new(), lengths: Default::default() };
+        for (candidate, (name, description)) in headers.enumerate() {
+            for (field, text) in Field::ALL.into_iter().zip([name, description, ""]) {
+                this.add(candidate, field, text);
+            }
+        }
+        this
+    }
+
+    fn add(&mut self, candidate: usize, field: Field, text: &str) {
+        let mut length = 0;
+        for word in Words::new(text) {
+            let all = self.terms.entry(fold(word)).or_default();
+            match all.last_mut().filter(|last| last.candidate == candidate && last.field == field) {
+                Some(last) => last.positions.push(length),
+                None => all.push(Occurrences { candidate, field, positions: vec![length] }),
+            }
+            length += 1;
+        }
+        self.lengths[field as usize].push(length);
+    }
+}
+
+impl Texts for Headers {
+    fn term(&mut self, word: &str) -> Option<String> {
+        Some(fold(word))
+    }
+
+    fn lengths(&self, field: Field) -> &[u32] {
+        &self.lengths[field as usize]
+    }
+
+    fn holders(
+        &self,
+        term: &str,
+        field: Field,
+        how: Match,
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<(), RankerError> {
+        let from_term = self.terms.range::<str, _>((Bound::Included(term), Bound::Unbounded));
+        let matching = from_term.take_while(|(held, _)| match how {
+            Match::Whole => *held == term,
+            Match::Prefix => held.starts_with(term),
+        });
+        for occurrences in matching.flat_map(|(_, all)| all).filter(|it| it.field == field) {
+            found(occurrences.candidate, occurrences.positions.len() as u32);
+        }
+        Ok(())
+    }
+
+    fn occurrences(
+        &self,
+        terms: &[&str],
+        candidates: &[usize],
+    ) -> Result<Vec<Vec<Occurrences>>, RankerError> {
+        let of_term = |&term: &&str| {
+            let all = self.terms.get(term).into_iter().flatten();
+            all.filter(|it| candidates.contains(&it.candidate)).cloned().collect()
+        };
+        Ok(terms.iter().map(of_term).collect())
+    }
+}

@@ -1,0 +1,56 @@
+//! What ranking needs to know about the skills' words, wherever they are kept.
+
+use crate::error::RankerError;
+
+/// The parts of a skill that are searched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Field {
+    Name,
+    Description,
+    Body,
+}
+
+impl Field {
+    pub(super) const ALL: [Self; 3] = [Self::Name, Self::Description, Self::Body];
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Match {
+    Whole,
+    Prefix,
+}
+
+/// Where one field of one candidate has a term.
+#[derive(Clone)]
+pub(super) struct Occurrences {
+    pub(super) candidate: usize,
+    pub(super) field: Field,
+    /// Counted in terms, in ascending order.
+    pub(super) positions: Vec<u32>,
+}
+
+/// The texts of the candidates, which are the skills that the asker may see, numbered from 0 in
+/// the catalog's order. Nothing here tells of any other skill.
+pub(super) trait Texts {
+    /// The form in which the texts hold a word, unless they leave it out as too common.
+    fn term(&mut self, word: &str) -> Option<String>;
+
+    /// How many terms a field has, by candidate.
+    fn lengths(&self, field: Field) -> &[u32];
+
+    /// Calls `found` with each candidate that has the term in this field, and how often it does.
+    fn holders(
+        &self,
+        term: &str,
+        field: Field,
+        how: Match,
+        found: impl FnMut(usize, u32),
+    ) -> Result<(), RankerError>;
+
+    /// For each of `terms`, where these few candidates have it, in any order.
+    fn occurrences(
+        &self,
+        terms: &[&str],
+        candidates: &[usize],
+    ) -> Result<Vec<Vec<Occurrences>>, RankerError>;
+}
