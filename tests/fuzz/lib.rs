@@ -6,7 +6,7 @@ use skillhost_format::{
     Document, Header, Limits, Naming, Strictness, check_path, decode, lint, normalize_name,
     with_name,
 };
-use skillhost_registry::{Fetcher, Source};
+use skillhost_registry::{Fetcher, Publisher, Source};
 
 // A link to the host's parser, whose only public way in is a whole dylib.
 #[allow(dead_code)]
@@ -63,7 +63,10 @@ pub fn index_line(bytes: &[u8]) {
     fs::write(registry.join("registry.json"), r#"{"schema":1}"#).unwrap();
     fs::write(registry.join("packs/ac/acme.jsonl"), bytes).unwrap();
     let fetcher = Fetcher::new(folder.path().join("cache")).offline(true);
-    let Ok(report) = fetcher.check_registry(registry.to_str().unwrap(), false) else { return };
+    let Ok(report) = Publisher::new(fetcher).check_registry(registry.to_str().unwrap(), false)
+    else {
+        return;
+    };
     // No line is passed over without a word.
     let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
     let lines = text.lines().filter(|line| !line.trim().is_empty()).count();

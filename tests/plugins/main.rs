@@ -8,6 +8,7 @@ mod compatibility;
 mod faults;
 mod files;
 mod install;
+mod installer;
 mod lab;
 mod library;
 mod manifests;

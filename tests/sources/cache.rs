@@ -3,7 +3,7 @@
 use std::{fs, thread};
 
 use skillhost_format::Digest;
-use skillhost_registry::Wanted;
+use skillhost_registry::plumbing::Wanted;
 use skillhost_tests::remote::{Forge, Server, Serving};
 use walkdir::WalkDir;
 

@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use proptest::test_runner::{Config, RngSeed};
 use skillhost_format::{Hint, Limits, Pin};
-use skillhost_registry::{Fetcher, Progress, Source, SourceError, Stored, Wanted};
+use skillhost_registry::plumbing::{Stored, Wanted};
+use skillhost_registry::{Fetcher, Progress, Source, SourceError};
 use tempfile::TempDir;
 
 pub struct Client {

@@ -5,7 +5,8 @@ use std::path::Path;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use skillhost_format::{Digest, check_path, normalize_name};
-use skillhost_registry::{COMMUNITY, Registry, Wanted};
+use skillhost_registry::plumbing::Wanted;
+use skillhost_registry::{COMMUNITY, Publisher, Registry};
 use skillhost_tests::remote::{Forge, Repo, Serving};
 
 use crate::client::{Client, assert_refused, body, seeded};
@@ -35,14 +36,16 @@ fn the_community_registry_answers_and_installs_with_no_network() {
         let stored = fetcher.fetch(&community.pin(&release), &wanted.collect::<Vec<_>>());
         assert_eq!(stored.unwrap().len(), 3);
     }
-    let report = fetcher.check_registry(COMMUNITY, false).unwrap();
+    let report = Publisher::new(fetcher.clone()).check_registry(COMMUNITY, false).unwrap();
     assert_eq!((report.packs, report.diagnostics), (9, Vec::new()));
 }
 
 #[test]
 fn a_registry_of_the_first_format_is_still_read() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/registry-v1");
-    let report = Client::new().fetcher().check_registry(fixture.to_str().unwrap(), false).unwrap();
+    let report = Publisher::new(Client::new().fetcher())
+        .check_registry(fixture.to_str().unwrap(), false)
+        .unwrap();
     assert_eq!((report.packs, report.versions, report.diagnostics), (2, 3, Vec::new()));
 }
 

@@ -1,5 +1,7 @@
 //! Fetching and publishing, against real repositories and servers on loopback.
 
+#![allow(deprecated, reason = "`resolve_git` is released, and must keep working")]
+
 mod archives;
 mod cache;
 mod checking;

@@ -25,19 +25,20 @@ pub use digest::{Digest, FileHash, FileHasher, InvalidDigest};
 pub use limits::Limits;
 pub use name::{nearest, normalize_name};
 pub use project::{
-    Agent, Dependency, DiscoveryTable, InstallTable, InstalledPack, Lock, LockedPack, LockedSkill,
-    Manifest, ManifestEditor, PackRequirement, PackTable, Pin, Places, PluginTable, Policy,
-    Profile, ProjectFileError, Receipt, Receipts, SandboxTable, SkillsTable, VersionRange,
+    Agent, Dependency, Disabled, DiscoveryTable, InstallTable, InstalledPack, Lock, LockedPack,
+    LockedSkill, Manifest, ManifestEditor, PLUGIN_SKILLS_CACHE, PackRequirement, PackTable, Pin,
+    Places, PluginTable, Policy, Profile, ProjectFileError, Receipt, Receipts, SandboxTable,
+    SkillsTable, VersionRange,
 };
 /// The version of a pack or a plugin.
 pub use semver::Version;
-pub use skill::document::Document;
-pub use skill::files::{
+pub use skill::Document;
+pub use skill::with_name;
+pub use skill::{CODEX_POLICY_FILE, Requirement};
+pub use skill::{Header, Naming};
+pub use skill::{
     InvalidPath, SKILL_FILE, SkillFile, SkillFiles, check_path, is_ignored, is_loose_skill,
     is_skill_file,
 };
-pub use skill::gating::{CODEX_POLICY_FILE, Requirement};
-pub use skill::header::{Header, Naming};
-pub use skill::lint::{Strictness, lint};
-pub use skill::rename::with_name;
+pub use skill::{Strictness, lint};
 pub use text::{NotText, decode, invisible_characters, printable};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// Bytes that are not text in an encoding that we read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -3,11 +3,16 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 
 /// Replaces the file at `path`, or creates it and its folder.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Replacement::new(path, bytes)?.commit()
+}
+
+/// Like [`write()`], for a file that can be made again: it does not wait for the disk.
+pub(crate) fn write_cached(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Replacement::unflushed(path, bytes)?.commit()
 }
 
 /// New bytes for a file, written beside it but not yet in its place. Dropping it discards them.
@@ -16,13 +21,19 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// reads the file once more, and only then commits.
 #[derive(Debug)]
 pub struct Replacement {
-    staged: TempPath,
+    staged: NamedTempFile<fs_err::File>,
     target: PathBuf,
 }
 
 impl Replacement {
     /// If `path` is a link, the file that it leads to is replaced. That file keeps its mode.
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        let replacement = Self::unflushed(path, bytes)?;
+        replacement.staged.as_file().sync_all()?;
+        Ok(replacement)
+    }
+
+    fn unflushed(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         let target = if path.is_symlink() { fs_err::canonicalize(path)? } else { path.to_owned() };
         let folder = target.parent().unwrap_or(&target);
         fs_err::create_dir_all(folder)?;
@@ -33,12 +44,11 @@ impl Replacement {
             staged.as_file().set_permissions(old.permissions())?;
         }
         staged.write_all(bytes)?;
-        staged.as_file().sync_all()?;
-        Ok(Self { staged: staged.into_temp_path(), target })
+        Ok(Self { staged, target })
     }
 
     /// Puts the new bytes in place.
     pub fn commit(self) -> io::Result<()> {
-        fs_err::rename(&self.staged, &self.target)
+        fs_err::rename(self.staged.into_temp_path(), &self.target)
     }
 }

@@ -1,25 +1,26 @@
-//! The settings that every fetch shares.
+//! The one way from a source to verified files in the cache.
 
-use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
-use std::{fmt, iter, panic, thread};
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use skillhost_format::Limits;
+use rayon::prelude::*;
+use skillhost_format::{Limits, LockedSkill, Pin, normalize_name};
 
-use crate::cache::Cache;
-use crate::error::Result;
-use crate::git::{GitConfig, Refs, Route};
-use crate::memo::Memo;
-use crate::net::Credentials;
-use crate::tree::Download;
-use crate::{Progress, SourceError};
-
-/// Fetches mostly wait, so there are far more of them at once than there are cores.
-const PARALLEL_FETCHES: usize = 24;
+use crate::address::{is_archive, names_a_file};
+use crate::cache::{CacheUsage, Stored};
+use crate::context::{Context, Variables};
+use crate::error::{Result, SourceError};
+use crate::git::{Git, Remote};
+use crate::index::Registry;
+use crate::net::Net;
+use crate::progress::Progress;
+use crate::redact::redact;
+use crate::search::{SearchResults, search};
+use crate::skills::{Listed, Wanted, discover, store_skills};
+use crate::source::{Reference, Resolved, Source, pin_git, settle_reference};
+use crate::tree::{Downloads, Site, Tree};
 
 /// Resolves sources, and fetches their skills into a cache that many processes may share.
 ///
@@ -28,48 +29,26 @@ const PARALLEL_FETCHES: usize = 24;
 /// versions.
 #[derive(Clone)]
 pub struct Fetcher {
-    pub(crate) cache: Cache,
-    pub(crate) base: PathBuf,
-    pub(crate) limits: Limits,
-    pub(crate) offline: bool,
-    pub(crate) variables: Arc<Variables>,
-    pub(crate) session: Arc<Session>,
-    on_progress: Arc<dyn Fn(&Progress) + Send + Sync>,
+    pub(crate) git: Git,
+    downloads: Downloads,
 }
 
-/// What a fetcher and its clones have learnt, by URL.
-#[derive(Default)]
-pub(crate) struct Session {
-    git_config: OnceLock<GitConfig>,
-    pub(crate) client: Memo<reqwest::blocking::Client>,
-    pub(crate) credentials: Credentials,
-    pub(crate) routes: Memo<Route>,
-    pub(crate) refs: Memo<Arc<Refs>>,
-    pub(crate) downloads: Memo<Download>,
-}
-
+/// Settings.
 impl Fetcher {
     /// A fetcher that keeps what it fetches in the folder `cache`.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
-        Self {
-            cache: Cache::new(cache.into()),
-            base: PathBuf::new(),
-            limits: Limits::default(),
-            offline: false,
-            variables: Arc::default(),
-            session: Arc::default(),
-            on_progress: Arc::new(|_| {}),
-        }
+        Self::with_context(Context::new(cache.into()))
     }
 
     /// Replaces the default limits.
     pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, session: Arc::default(), ..self }
+        Self::with_context(Context { limits, ..self.git.net.context })
     }
 
     /// With `true`, only the cache and this machine's files are read.
-    pub fn offline(self, offline: bool) -> Self {
-        Self { offline, ..self }
+    pub fn offline(mut self, offline: bool) -> Self {
+        self.git.net.context.offline = offline;
+        self
     }
 
     /// The environment to take tokens, proxies and git's configuration from, and to run `git` in.
@@ -80,76 +59,297 @@ impl Fetcher {
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Self {
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
-        Self {
-            variables: Arc::new(Variables(variables.collect())),
-            session: Arc::default(),
-            ..self
-        }
+        let variables = Arc::new(Variables(variables.collect()));
+        Self::with_context(Context { variables, ..self.git.net.context })
     }
 
     /// Calls `on_progress` with each event.
-    pub fn progress(self, on_progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
-        Self { on_progress: Arc::new(on_progress), ..self }
+    pub fn progress(mut self, on_progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.git.net.context.on_progress = Arc::new(on_progress);
+        self
     }
 
     /// The folder that relative paths start at, in place of the current one.
-    pub fn relative_to(self, folder: impl Into<PathBuf>) -> Self {
-        Self { base: folder.into(), ..self }
+    pub fn relative_to(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.git.net.context.base = folder.into();
+        self
     }
 
-    /// Runs `work` on many items at once, and returns the results in the items' order.
-    pub(crate) fn each<T: Sync, R: Send>(
+    /// A fetcher with these settings that has asked no server anything yet.
+    pub(crate) fn afresh(&self) -> Self {
+        Self::with_context(self.context().clone())
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        self.git.context()
+    }
+
+    pub(crate) fn net(&self) -> &Net {
+        &self.git.net
+    }
+
+    fn with_context(context: Context) -> Self {
+        Self { git: Git::new(Net::new(context)), downloads: Downloads::default() }
+    }
+}
+
+/// Registries and the cache.
+impl Fetcher {
+    /// The registry at a git URL, or [`COMMUNITY`](crate::COMMUNITY), as it is now; offline, as it
+    /// was last seen.
+    pub fn registry(&self, url: &str) -> Result<Registry> {
+        Registry::open(&self.git, url, None)
+    }
+
+    /// Searches `registries`, given by name and URL, and skills.sh, for up to `limit` hits from each.
+    ///
+    /// The variable `SKILLS_API_URL` replaces the address of skills.sh.
+    pub fn search(
         &self,
-        items: &[T],
-        work: impl Fn(&T) -> R + Sync,
-    ) -> Vec<R> {
-        let next = AtomicUsize::new(0);
-        let worker = || {
-            let claim = || {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                items.get(index).map(|item| (index, work(item)))
-            };
-            iter::from_fn(claim).collect::<Vec<_>>()
-        };
-        let mut results = thread::scope(|scope| {
-            // Where the system grants fewer threads, those that there are do the rest.
-            let helpers: Vec<_> = (1..items.len().min(PARALLEL_FETCHES))
-                .map_while(|_| thread::Builder::new().spawn_scoped(scope, worker).ok())
-                .collect();
-            let mut results = worker();
-            for helper in helpers {
-                results
-                    .extend(helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
+        query: &str,
+        registries: &[(String, String)],
+        limit: usize,
+    ) -> SearchResults {
+        search(&self.git, query, registries, limit)
+    }
+
+    /// Measures the cache.
+    pub fn cache_usage(&self) -> CacheUsage {
+        self.context().cache.usage()
+    }
+
+    /// Removes everything fetched, and returns what that was. Installed skills are copies, and stay.
+    pub fn clean_cache(&self) -> Result<CacheUsage> {
+        self.context().cache.clean()
+    }
+}
+
+/// From a source to a pin. [`Project`](crate::Project) does this for you, under its policy.
+impl Fetcher {
+    /// Reads a source, and asks its server about whatever the text leaves open.
+    ///
+    /// That is: whether a plain URL is a git repository, where the branch ends in a tree URL, and
+    /// whether the end of `owner/repo/x` is a folder or a skill. No [`Reference::Named`] is left.
+    /// A password in the URL is used by this fetcher, and is not part of the result.
+    pub fn source(&self, text: &str) -> Result<Source> {
+        let text = &self.net().credentials().extract(text.trim());
+        if is_archive(text) && self.context().base.join(text).is_file() {
+            return Ok(Source::Local(text.into()));
+        }
+        match Source::parse_for(text, self.context().variables.text("GH_HOST"))? {
+            Source::Web(url)
+                if !names_a_file(&url) && !url.contains('?') && self.git.is_git(&url)? =>
+            {
+                let url = url.trim_end_matches('/').to_owned();
+                Ok(Source::Git { url, reference: Reference::Default, path: None, skill: None })
             }
-            results
-        });
-        results.sort_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+            Source::Git { url, mut reference, mut path, mut skill } => {
+                if let Reference::Named(name) = &reference {
+                    (reference, path) = settle_reference(
+                        &url,
+                        &*Remote::open(&self.git, &url)?.refs()?,
+                        name,
+                        path,
+                    )?;
+                }
+                if let (Some(folder), None) = (&path, &skill)
+                    && let Some(name) = self.skill_at(&url, &reference, folder)?
+                {
+                    (path, skill) = (None, Some(name));
+                }
+                Ok(Source::Git { url, reference, path, skill })
+            }
+            source => Ok(source),
+        }
     }
 
-    pub(crate) fn report(&self, progress: Progress) {
-        (self.on_progress)(&progress);
+    /// Pins a repository to a commit. Tags such as `name@1.2.3` count for the pack of that name.
+    #[deprecated(note = "`Project::add` pins a source, and `Project::offer` looks at one")]
+    pub fn resolve_git(&self, url: &str, reference: &Reference, pack: &str) -> Result<Resolved> {
+        pin_git(&self.git, url, reference, pack)
     }
 
-    pub(crate) fn warn(&self, message: String) {
-        self.report(Progress::Warning { message: &message });
+    /// Pins a local folder or archive. The pin holds the path as it is given.
+    pub fn resolve_local(&self, path: &Path) -> Result<Resolved> {
+        let text = path
+            .to_str()
+            .ok_or_else(|| SourceError::invalid(&path.to_string_lossy(), "it is not UTF-8"))?;
+        if self.context().base.join(path).is_dir() {
+            return Ok(Resolved {
+                pin: Pin::Dir { dir: text.to_owned() },
+                version: None,
+                tag: None,
+            });
+        }
+        self.resolve_web(text)
     }
 
-    pub(crate) fn git_config(&self) -> &GitConfig {
-        self.session.git_config.get_or_init(|| GitConfig::read(&self.variables))
+    /// Pins an archive, a lone `SKILL.md` or a well-known index to what is there now.
+    pub fn resolve_web(&self, url: &str) -> Result<Resolved> {
+        let sha256 = self.downloads.open(self.net(), url, None)?.sha256.hex();
+        Ok(Resolved { pin: Pin::Url { url: redact(url), sha256 }, version: None, tag: None })
     }
 
-    pub(crate) fn silence(&self) -> Duration {
-        // Deadlines are sums, which a huge limit would overflow.
-        Duration::from_secs(self.limits.timeout_seconds.clamp(1, u32::MAX.into()))
+    /// The name of the one skill that `path` stands for. Upstream may move the folder later, so the
+    /// manifest should hold the name.
+    fn skill_at(&self, url: &str, reference: &Reference, path: &str) -> Result<Option<String>> {
+        let pack = Source::Web(url.to_owned()).name();
+        let pin = pin_git(&self.git, url, reference, &pack)?.pin;
+        let Pin::Git { commit, .. } = &pin else { return Ok(None) };
+        let remote = Remote::open(&self.git, url)?;
+        let has = |path: &str| {
+            remote.healing(|| Ok(Tree::of_commit(&remote, commit)?.find(path)?.is_some()))
+        };
+        if !has(path)? {
+            return Ok(normalize_name(path).filter(|_| !path.contains('/')));
+        } else if !has(&format!("{path}/SKILL.md"))? {
+            return Ok(None);
+        }
+        let skills = self.clone().progress(|_| {}).list(&pin, None, &pack).unwrap_or_default();
+        Ok(skills.into_iter().find(|skill| skill.path == path).map(|skill| skill.name))
+    }
+}
+
+enum Opened<'a> {
+    Tree(&'a Tree),
+    /// It has no tree until it is known which skills to download.
+    Site(&'a Site),
+}
+
+/// From a pin to skills. [`Project`](crate::Project) does this for you too.
+impl Fetcher {
+    /// The skills at a pin, sorted by name: all, or those `within` one folder.
+    ///
+    /// Only their `SKILL.md` files are fetched. One at the very top that has no name of its own is
+    /// called `pack`.
+    pub fn list(&self, pin: &Pin, within: Option<&str>, pack: &str) -> Result<Vec<Listed>> {
+        self.listing(pin, within, pack, false)
     }
 
-    pub(crate) fn check_pack_bytes(&self, what: &str, bytes: u64) -> Result<()> {
-        within_limit(what, bytes, "pack-bytes", self.limits.pack_bytes)
+    /// Like [`Fetcher::list`], for a caller that will fetch them all: it saves a round trip.
+    #[doc(hidden)]
+    pub fn list_all(&self, pin: &Pin, within: Option<&str>, pack: &str) -> Result<Vec<Listed>> {
+        self.listing(pin, within, pack, true)
     }
 
-    pub(crate) fn check_pack_files(&self, what: &str, files: usize) -> Result<()> {
-        within_limit(what, files as u64, "pack-files", self.limits.pack_files)
+    /// Puts skills in the cache, and returns them in the order asked.
+    ///
+    /// Those that are there already, with the wanted digest, need neither git nor the network. A
+    /// local folder is always read afresh.
+    pub fn fetch(&self, pin: &Pin, wanted: &[Wanted]) -> Result<Vec<Stored>> {
+        match pin {
+            Pin::Dir { .. } if !wanted.is_empty() => {
+                self.store(pin, &wanted.iter().collect::<Vec<_>>())
+            }
+            _ => self.cached_or_fetched(pin, wanted),
+        }
+    }
+
+    fn cached_or_fetched(&self, pin: &Pin, wanted: &[Wanted]) -> Result<Vec<Stored>> {
+        let in_store =
+            |wanted: &Wanted| self.context().cache.cached(pin, &wanted.path, &wanted.digest?);
+        let found: Vec<_> = wanted.par_iter().map(in_store).collect();
+        let missing: Vec<_> = wanted
+            .iter()
+            .zip(&found)
+            .filter(|(_, found)| found.is_none())
+            .map(|(wanted, _)| wanted)
+            .collect();
+        tracing::debug!(%pin, wanted = wanted.len(), missing = missing.len(), "looked in the cache");
+        let fetched = if missing.is_empty() { Vec::new() } else { self.store(pin, &missing)? };
+        let mut fetched = fetched.into_iter();
+        Ok(found.into_iter().filter_map(|found| found.or_else(|| fetched.next())).collect())
+    }
+
+    fn store(&self, pin: &Pin, wanted: &[&Wanted]) -> Result<Vec<Stored>> {
+        self.open(pin, |opened| match opened {
+            Opened::Tree(tree) => store_skills(self.context(), tree, pin, wanted),
+            Opened::Site(site) => {
+                let names: Vec<_> = wanted.iter().map(|wanted| wanted.path.as_str()).collect();
+                store_skills(self.context(), &site.tree(self.net(), &names)?, pin, wanted)
+            }
+        })
+    }
+
+    /// Like [`Fetcher::fetch`], for locked skills. A local folder may have changed since it was
+    /// locked, so for one of those too the cache is asked first.
+    pub(crate) fn fetch_locked(&self, pin: &Pin, skills: &[&LockedSkill]) -> Result<Vec<Stored>> {
+        let wanted = skills.iter().map(|skill| Wanted::new(&skill.path, Some(skill.digest)));
+        self.cached_or_fetched(pin, &wanted.collect::<Vec<_>>())
+    }
+
+    fn listing(
+        &self,
+        pin: &Pin,
+        within: Option<&str>,
+        pack: &str,
+        is_all_wanted: bool,
+    ) -> Result<Vec<Listed>> {
+        let within = within.unwrap_or("");
+        let skills = self.open(pin, |opened| match opened {
+            Opened::Tree(tree) => {
+                discover(self.context(), tree, within, pack, is_all_wanted)?.warn(self.context())
+            }
+            Opened::Site(site) => {
+                let skills = site.skills().filter(|(name, _)| ["", ".", name].contains(&within));
+                let listed = |(name, description): (&str, &str)| Listed {
+                    name: name.into(),
+                    path: name.into(),
+                    description: description.into(),
+                    internal: false,
+                };
+                Ok(skills.map(listed).collect())
+            }
+        })?;
+        if skills.is_empty() {
+            let place = if within.is_empty() { String::new() } else { format!(" in `{within}`") };
+            return Err(SourceError::not_found(
+                pin.location(),
+                format!("skills{place}: no SKILL.md was found"),
+            ));
+        }
+        Ok(skills)
+    }
+
+    fn open<T>(&self, pin: &Pin, read: impl Fn(Opened) -> Result<T>) -> Result<T> {
+        match pin {
+            Pin::Git { url, commit } => {
+                let remote = Remote::open(&self.git, url)?;
+                remote.healing(|| read(Opened::Tree(&Tree::of_commit(&remote, commit)?)))
+            }
+            Pin::Dir { dir } => {
+                read(Opened::Tree(&Tree::of_folder(&self.context().base.join(dir))?))
+            }
+            Pin::Registry { registry, commit, dir } => {
+                let registry = Registry::open(&self.git, registry, commit.as_deref())?;
+                registry.with_tree(|tree| read(Opened::Tree(&tree.subtree(dir)?)))
+            }
+            Pin::Url { url, sha256 } => {
+                let expected = sha256.parse().map_err(|error| SourceError::invalid(url, error))?;
+                let download = self.downloads.open(self.net(), url, Some(expected))?;
+                match &download.site {
+                    // An index changes with any of its skills; each one's own digest pins it.
+                    Some(site) => read(Opened::Site(site)),
+                    None if download.sha256 == expected => {
+                        read(Opened::Tree(&Tree::of_archive(self.context(), url, &download.file)?))
+                    }
+                    None => Err(SourceError::WrongDigest {
+                        what: url.clone(),
+                        expected: expected.to_string(),
+                        found: download.sha256.to_string(),
+                    }),
+                }
+            }
+            _ => Err(SourceError::invalid(pin.location(), "this version cannot fetch it")),
+        }
+    }
+
+    /// Downloads one file into memory, with this fetcher's proxies, certificates and retries.
+    ///
+    /// A file of more than `max_bytes` is an error.
+    #[doc(hidden)]
+    pub fn download(&self, url: &str, max_bytes: u64) -> Result<Vec<u8>> {
+        self.net().download(url, max_bytes)
     }
 }
 
@@ -157,44 +357,8 @@ impl fmt::Debug for Fetcher {
     /// Leaves out the variables, which hold tokens.
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         (formatter.debug_struct("Fetcher"))
-            .field("cache", &self.cache)
-            .field("offline", &self.offline)
+            .field("cache", &self.context().cache)
+            .field("offline", &self.context().offline)
             .finish_non_exhaustive()
-    }
-}
-
-pub(crate) fn within_limit(what: &str, amount: u64, key: &'static str, most: u64) -> Result<()> {
-    if amount > most {
-        Err(SourceError::Limit { what: what.to_owned(), most, key })
-    } else {
-        Ok(())
-    }
-}
-
-/// Environment variables. An empty one counts as unset.
-#[derive(Default)]
-pub(crate) struct Variables(BTreeMap<OsString, OsString>);
-
-impl Variables {
-    pub(crate) fn get(&self, name: &str) -> Option<&OsStr> {
-        let any_case =
-            || self.iter().find(|(key, _)| cfg!(windows) && key.eq_ignore_ascii_case(name));
-        let value = self.0.get(OsStr::new(name)).or_else(|| Some(any_case()?.1))?;
-        (!value.is_empty()).then_some(value)
-    }
-
-    pub(crate) fn text(&self, name: &str) -> Option<&str> {
-        self.get(name)?.to_str()
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
-        self.0.iter()
-    }
-
-    pub(crate) fn git_config_count(&self) -> usize {
-        self.text("GIT_CONFIG_COUNT")
-            .and_then(|count| count.parse::<u16>().ok())
-            .unwrap_or(0)
-            .into()
     }
 }

@@ -1,51 +1,102 @@
 //! Fetch, pin, install and publish packs of agent skills.
 //!
-//! A [`Fetcher`] turns a [`Source`] into a pin, and a pin into verified skills in its cache.
+//! A [`Project`] installs packs and keeps their lock, and a [`Publisher`] puts them in a registry.
+//! Both reach their sources through a [`Fetcher`].
 //!
 //! ```
-//! use skillhost_registry::{COMMUNITY, Fetcher, Wanted};
+//! use skillhost_format::Places;
+//! use skillhost_registry::{AddRequest, Fetcher, Project};
 //!
-//! let cache = tempfile::tempdir()?;
+//! let (workspace, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);
 //! let fetcher = Fetcher::new(cache.path()).offline(true);
-//! let community = fetcher.registry(COMMUNITY)?;
-//! let release = community.releases("starter")?.pop().ok_or("no such pack")?;
-//! let skill = &release.skills[0];
+//! let project = Project::new(Places::workspace(workspace.path()), fetcher);
 //!
-//! let wanted = Wanted::new(&skill.path, Some(skill.digest));
-//! let stored = fetcher.fetch(&community.pin(&release), &[wanted])?;
-//! assert!(stored[0].folder.join("SKILL.md").is_file());
+//! project.add(&AddRequest::new("starter"))?;
+//! assert!(workspace.path().join(".agents/skills/commit-messages/SKILL.md").is_file());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod address;
 #[doc(hidden)]
 pub mod atomic;
 mod cache;
+mod content;
+mod context;
+mod deprecated;
+mod disk;
 mod error;
 mod fetcher;
 mod git;
 mod index;
+mod lines;
 mod memo;
 mod net;
+mod outcome;
+mod parallel;
+mod paths;
+mod plan;
 mod progress;
 mod project;
 mod publish;
+mod redact;
+mod resolve;
+mod review;
 mod search;
 mod skills;
 mod source;
 mod tree;
 
-pub use cache::{CacheUsage, Stored, StoredFile};
-pub use error::SourceError;
+pub use cache::CacheUsage;
+pub use error::{ProjectError, SourceError};
 pub use fetcher::Fetcher;
-pub use index::{COMMUNITY, Registry, RegistryReport, Release, ReleasedSkill};
-pub use net::redact;
+pub use index::{COMMUNITY, Registry, Release, ReleasedSkill};
+pub use outcome::{Action, Backup, Outcome, PackChange, SkillChange};
 pub use progress::Progress;
 pub use project::{
-    Action, AddRequest, Backup, Concern, Copied, Drift, DriftKind, FileChange, FileDiff, Flag,
-    ImportOptions, Offer, OfferedSkill, Outcome, Outdated, PackChange, Project, ProjectError,
-    RemoveOptions, SkillChange, SkillDiff, SyncOptions, UpdateOptions, Verification,
+    Copied, Drift, DriftKind, ImportOptions, Offer, OfferedSkill, Outdated, Project, RemoveOptions,
+    SyncOptions, UpdateOptions, Verification,
 };
-pub use publish::{PublishError, PublishOptions, Published, YankOptions};
+pub use publish::{
+    PublishError, PublishOptions, Published, Publisher, RegistryReport, YankOptions,
+};
+pub use resolve::AddRequest;
+pub use review::{Concern, FileChange, FileDiff, Flag, SkillDiff};
 pub use search::{SearchHit, SearchResults};
-pub use skills::{Listed, Wanted};
-pub use source::{Reference, Resolved, Source};
+pub use source::{Reference, Source};
+
+/// The steps that a [`Project`] takes by itself: pinning a source, and fetching its skills.
+///
+/// ```
+/// use skillhost_registry::plumbing::Wanted;
+/// use skillhost_registry::{COMMUNITY, Fetcher};
+///
+/// let cache = tempfile::tempdir()?;
+/// let fetcher = Fetcher::new(cache.path()).offline(true);
+/// let community = fetcher.registry(COMMUNITY)?;
+/// let release = community.releases("starter")?.pop().ok_or("no such pack")?;
+/// let skill = &release.skills[0];
+///
+/// let wanted = Wanted::new(&skill.path, Some(skill.digest));
+/// let stored = fetcher.fetch(&community.pin(&release), &[wanted])?;
+/// assert!(stored[0].folder.join("SKILL.md").is_file());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub mod plumbing {
+    pub use crate::cache::{Stored, StoredFile};
+    pub use crate::redact::redact;
+    pub use crate::skills::{Listed, Wanted};
+    pub use crate::source::Resolved;
+}
+
+#[deprecated(note = "import it from `plumbing`")]
+#[doc(hidden)]
+pub use self::plumbing::{Listed, Resolved, Stored, StoredFile, Wanted, redact};
+
+/// What the `skillhost` crate needs beyond the public API. It may change in any release.
+#[doc(hidden)]
+pub mod host {
+
+    pub use crate::plan::Guests;
+    pub use crate::project::{Edit, Host};
+    pub use crate::resolve::skills_of;
+}

@@ -7,8 +7,14 @@ use serde_json::Value;
 use skillhost_format::{Diagnostic, decode, normalize_name};
 use url::Url;
 
-use crate::error::Result;
-use crate::{Fetcher, Release, Source, SourceError};
+use crate::context::Context;
+use crate::error::{Result, SourceError};
+use crate::git::Git;
+use crate::index::{Registry, Release};
+use crate::net::Net;
+use crate::parallel::in_parallel;
+use crate::redact::redact;
+use crate::source::Source;
 
 const SKILLS_SH: &str = "skills.sh";
 const MAX_ANSWER_BYTES: u64 = 4 << 20;
@@ -49,90 +55,80 @@ pub struct SearchResults {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Fetcher {
-    /// Searches `registries`, given by name and URL, and skills.sh, for up to `limit` hits from each.
-    ///
-    /// The variable `SKILLS_API_URL` replaces the address of skills.sh.
-    pub fn search(
-        &self,
-        query: &str,
-        registries: &[(String, String)],
-        limit: usize,
-    ) -> SearchResults {
-        let places: Vec<_> = registries.iter().map(Some).chain([None]).collect();
-        let answers = self.each(&places, |place| match place {
-            Some((name, url)) => {
-                (name.as_str(), self.search_registry(query, name, url, registries.len() == 1))
-            }
-            None => (SKILLS_SH, self.search_skills_sh(query, limit)),
-        });
-        let mut results = SearchResults::default();
-        for (place, answer) in answers {
-            match answer {
-                Ok(hits) => results.hits.extend(hits.into_iter().take(limit)),
-                Err(error) => {
-                    let cause = if matches!(error, SourceError::Offline { .. }) {
-                        "the network is off".to_owned()
-                    } else {
-                        error.to_string()
-                    };
-                    results.diagnostics.push(Diagnostic::warning(
-                        "not-searched",
-                        format!("{place} was not searched: {cause}"),
-                    ));
-                }
+pub(crate) fn search(
+    git: &Git,
+    query: &str,
+    registries: &[(String, String)],
+    limit: usize,
+) -> SearchResults {
+    let places: Vec<_> = registries.iter().map(Some).chain([None]).collect();
+    let answers = in_parallel(&places, |place| match place {
+        Some((name, url)) => {
+            (name.as_str(), search_registry(git, query, name, url, registries.len() == 1))
+        }
+        None => (SKILLS_SH, search_skills_sh(git.context(), query, limit)),
+    });
+    let mut results = SearchResults::default();
+    for (place, answer) in answers {
+        match answer {
+            Ok(hits) => results.hits.extend(hits.into_iter().take(limit)),
+            Err(error) => {
+                let cause = if matches!(error, SourceError::Offline { .. }) {
+                    "the network is off".to_owned()
+                } else {
+                    error.to_string()
+                };
+                results.diagnostics.push(Diagnostic::warning(
+                    "not-searched",
+                    format!("{place} was not searched: {cause}"),
+                ));
             }
         }
-        results
     }
+    results
+}
 
-    fn search_registry(
-        &self,
-        query: &str,
-        registry: &str,
-        url: &str,
-        is_alone: bool,
-    ) -> Result<Vec<SearchHit>> {
-        // Another registry may have a pack of the same name.
-        let flag = (!is_alone).then_some(registry);
-        let words: Vec<_> =
-            query.split(|c: char| !c.is_alphanumeric()).filter_map(normalize_name).collect();
-        let scored = self.registry(url)?.scan(|releases| {
-            let newest = Release::newest(releases);
-            newest.map(|release| hits_in(&release, registry, flag, &words)).unwrap_or_default()
-        })?;
-        let mut scored: Vec<_> = scored.into_iter().flatten().collect();
-        scored.sort_by_key(|(score, hit)| (Reverse(*score), hit.name.len()));
-        Ok(scored.into_iter().map(|(_, hit)| hit).collect())
-    }
+fn search_registry(
+    git: &Git,
+    query: &str,
+    registry: &str,
+    url: &str,
+    is_alone: bool,
+) -> Result<Vec<SearchHit>> {
+    // Another registry may have a pack of the same name.
+    let flag = (!is_alone).then_some(registry);
+    let words: Vec<_> =
+        query.split(|c: char| !c.is_alphanumeric()).filter_map(normalize_name).collect();
+    let scored = Registry::open(git, url, None)?.scan(|releases| {
+        let newest = Release::newest(releases);
+        newest.map(|release| hits_in(&release, registry, flag, &words)).unwrap_or_default()
+    })?;
+    let mut scored: Vec<_> = scored.into_iter().flatten().collect();
+    scored.sort_by_key(|(score, hit)| (Reverse(*score), hit.name.len()));
+    Ok(scored.into_iter().map(|(_, hit)| hit).collect())
+}
 
-    fn search_skills_sh(&self, query: &str, limit: usize) -> Result<Vec<SearchHit>> {
-        #[derive(Deserialize)]
-        struct Answer {
-            skills: Vec<Value>,
-        }
-        let base = self.variables.text("SKILLS_API_URL").unwrap_or("https://skills.sh");
-        let parameters = [("q", query), ("limit", &limit.to_string())];
-        let url = Url::parse_with_params(
-            &format!("{}/api/search", base.trim_end_matches('/')),
-            parameters,
-        )
-        .map_err(|error| SourceError::invalid(base, error))?;
-        let mut limits = self.limits.clone();
-        limits.timeout_seconds = limits.timeout_seconds.min(SKILLS_SH_TIMEOUT_SECONDS);
-        let bytes = self.clone().limits(limits).download(url.as_str(), MAX_ANSWER_BYTES)?;
-        let answer =
-            decode(&bytes).ok().and_then(|text| serde_json::from_str::<Answer>(&text).ok());
-        let answer = answer.ok_or_else(|| {
-            SourceError::unreadable(
-                &crate::net::redact(base),
-                "did not answer with a list of skills",
-            )
-        })?;
-        let mut hits: Vec<_> = answer.skills.iter().filter_map(listed_on_skills_sh).collect();
-        hits.sort_by_key(|hit| Reverse(hit.installs));
-        Ok(hits)
+fn search_skills_sh(context: &Context, query: &str, limit: usize) -> Result<Vec<SearchHit>> {
+    #[derive(Deserialize)]
+    struct Answer {
+        skills: Vec<Value>,
     }
+    let base = context.variables.text("SKILLS_API_URL").unwrap_or("https://skills.sh");
+    let parameters = [("q", query), ("limit", &limit.to_string())];
+    let url =
+        Url::parse_with_params(&format!("{}/api/search", base.trim_end_matches('/')), parameters)
+            .map_err(|error| SourceError::invalid(base, error))?;
+    let mut impatient = context.clone();
+    impatient.limits.timeout_seconds =
+        context.limits.timeout_seconds.min(SKILLS_SH_TIMEOUT_SECONDS);
+    let bytes = Net::new(impatient).download(url.as_str(), MAX_ANSWER_BYTES)?;
+    let answer = decode(&bytes).ok().and_then(|text| serde_json::from_str::<Answer>(&text).ok());
+    let answer = answer.ok_or_else(|| {
+        SourceError::unreadable(&redact(base), "did not answer with a list of skills")
+    })?;
+    let mut hits: Vec<_> = answer.skills.iter().filter_map(listed_on_skills_sh).collect();
+    hits.sort_by_key(|hit| Reverse(hit.installs));
+    Ok(hits)
 }
 
 fn hits_in(

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::ProjectFileError;
-use crate::{Hint, nearest, normalize_name};
+use super::error::ProjectFileError;
+use crate::diagnostic::Hint;
+use crate::name::{nearest, normalize_name};
 
 /// A line for each agent: id, name, folder in a project, folder under home, and the variable that
 /// moves the latter.

@@ -5,8 +5,8 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::VersionRange;
-use crate::normalize_name;
+use super::range::VersionRange;
+use crate::name::normalize_name;
 
 /// One entry of `[dependencies]`. With none of `git`, `url` and `dir`, it comes from a registry.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,8 +1,12 @@
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use super::error::text_of;
-use super::{Agent, Dependency, Manifest, Profile, ProjectFileError};
-use crate::{decode, normalize_name};
+use super::agent::Agent;
+use super::dependency::Dependency;
+use super::error::{ProjectFileError, text_of};
+use super::manifest::Manifest;
+use super::profile::Profile;
+use crate::name::normalize_name;
+use crate::text::decode;
 
 /// Changes a manifest in place, keeping its comments, order and line endings.
 ///
@@ -30,10 +34,10 @@ impl ManifestEditor {
         let document: DocumentMut = text
             .parse()
             .map_err(|error: toml_edit::TomlError| ProjectFileError::new(error.message()))?;
-        Ok(match document.is_empty() {
-            true => Self { document: DocumentMut::new(), heading: text, crlf },
-            false => Self { document, heading: String::new(), crlf },
-        })
+        if document.is_empty() {
+            return Ok(Self { document: DocumentMut::new(), heading: text, crlf });
+        }
+        Ok(Self { document, heading: String::new(), crlf })
     }
 
     /// The manifest as UTF-8.
@@ -174,9 +178,10 @@ impl ManifestEditor {
         for (depth, key) in path.iter().enumerate() {
             let mut table = Table::new();
             table.set_implicit(depth + 1 < path.len());
-            let new = match item.is_inline_table() {
-                true => Item::Value(InlineTable::new().into()),
-                false => Item::Table(table),
+            let new = if item.is_inline_table() {
+                Item::Value(InlineTable::new().into())
+            } else {
+                Item::Table(table)
             };
             item = item.as_table_like_mut()?.entry(key).or_insert(new);
         }

@@ -2,7 +2,9 @@ use std::fmt;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Hint, decode, nearest};
+use crate::diagnostic::Hint;
+use crate::name::nearest;
+use crate::text::decode;
 
 /// Why a manifest, a lock or a file of receipts cannot be read. The caller adds the path.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,6 +65,10 @@ impl fmt::Display for ProjectFileError {
 impl std::error::Error for ProjectFileError {}
 
 impl Hint for ProjectFileError {
+    fn code(&self) -> &'static str {
+        if self.conflict { "merge-conflict" } else { "broken-file" }
+    }
+
     fn hint(&self) -> Option<String> {
         self.hint.clone()
     }

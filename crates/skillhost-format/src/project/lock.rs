@@ -4,10 +4,12 @@ use std::fmt::{self, Write};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::error::{from_toml, text_of};
-use super::pin::check_inner_path;
-use super::{Pin, ProjectFileError, VersionRange};
-use crate::{Digest, normalize_name};
+use super::error::{ProjectFileError, from_toml, text_of};
+use super::pin::{Pin, check_inner_path};
+use super::range::VersionRange;
+use super::unknown::UnknownKeys;
+use crate::digest::Digest;
+use crate::name::normalize_name;
 
 const FORMAT: u32 = 1;
 const ON_CONFLICT: &str = "run `skillhost sync`, which repairs the lock and keeps both sides' pins";
@@ -18,6 +20,7 @@ const ON_CONFLICT: &str = "run `skillhost sync`, which repairs the lock and keep
 pub struct Lock {
     /// The packs, by name.
     pub packs: BTreeMap<String, LockedPack>,
+    unknown: UnknownKeys,
 }
 
 /// One `[[pack]]` of a lock.
@@ -43,6 +46,7 @@ pub struct LockedPack {
     pub requires: BTreeMap<String, VersionRange>,
     /// Its skills, sorted by name.
     pub skills: Vec<LockedSkill>,
+    unknown: UnknownKeys,
 }
 
 /// One `[[pack.skill]]` of a lock.
@@ -59,6 +63,8 @@ pub struct LockedSkill {
     /// Upstream's name for it, if it is renamed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub upstream_name: Option<String>,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownKeys,
 }
 
 impl Lock {
@@ -90,6 +96,22 @@ impl Lock {
         Ok([Self::from_text(&ours)?, Self::from_text(&theirs)?])
     }
 
+    /// The lock that follows this one. Keys that this version does not know stay with the pack or
+    /// the skill of their name.
+    #[doc(hidden)]
+    pub fn with_packs(&self, mut packs: BTreeMap<String, LockedPack>) -> Self {
+        for (name, pack) in &mut packs {
+            let Some(old) = self.packs.get(name) else { continue };
+            pack.unknown.clone_from(&old.unknown);
+            for old in old.skills.iter().filter(|old| !old.unknown.is_empty()) {
+                if let Ok(index) = pack.skills.binary_search_by(|skill| skill.name.cmp(&old.name)) {
+                    pack.skills[index].unknown.clone_from(&old.unknown);
+                }
+            }
+        }
+        Self { packs, unknown: self.unknown.clone() }
+    }
+
     /// Every skill, with its pack.
     pub fn skills(&self) -> impl Iterator<Item = (&LockedPack, &LockedSkill)> {
         self.packs.values().flat_map(|pack| pack.skills.iter().map(move |skill| (pack, skill)))
@@ -101,6 +123,8 @@ impl Lock {
             version: u32,
             #[serde(default = "Vec::new")]
             pack: Vec<Pack>,
+            #[serde(flatten)]
+            unknown: UnknownKeys,
         }
         let written =
             from_toml::<Written<LockedPack>>(text, ON_CONFLICT).map_err(
@@ -126,7 +150,7 @@ impl Lock {
                 )));
             }
         }
-        Ok(Self { packs })
+        Ok(Self { packs, unknown: written.unknown })
     }
 }
 
@@ -143,6 +167,7 @@ impl LockedPack {
             only: None,
             requires: BTreeMap::new(),
             skills: Vec::new(),
+            unknown: UnknownKeys::default(),
         }
     }
 }
@@ -150,7 +175,13 @@ impl LockedPack {
 impl LockedSkill {
     /// A skill under its upstream name.
     pub fn new(name: impl Into<String>, path: impl Into<String>, digest: Digest) -> Self {
-        Self { name: name.into(), path: path.into(), digest, upstream_name: None }
+        Self {
+            name: name.into(),
+            path: path.into(),
+            digest,
+            upstream_name: None,
+            unknown: UnknownKeys::default(),
+        }
     }
 
     /// The name that the skill has in its source.
@@ -188,13 +219,17 @@ struct WrittenPack {
     requires: BTreeMap<String, VersionRange>,
     #[serde(default)]
     skill: Vec<LockedSkill>,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
 }
 
 impl TryFrom<WrittenPack> for LockedPack {
     type Error = String;
 
     fn try_from(written: WrittenPack) -> Result<Self, String> {
-        let WrittenPack { name, version, registry, reference, path, only, requires, .. } = written;
+        let WrittenPack {
+            name, version, registry, reference, path, only, requires, unknown, ..
+        } = written;
         let pin = match (
             written.git.zip(written.commit.clone()),
             written.url.zip(written.sha256),
@@ -223,7 +258,7 @@ impl TryFrom<WrittenPack> for LockedPack {
             }
         }
         skills.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Self { name, version, registry, pin, reference, path, only, requires, skills })
+        Ok(Self { name, version, registry, pin, reference, path, only, requires, skills, unknown })
     }
 }
 
@@ -233,6 +268,7 @@ impl fmt::Display for Lock {
             out,
             "# Written by skillhost. Commit this file, and do not edit it.\nversion = {FORMAT}"
         )?;
+        self.unknown.write_toml(out)?;
         for pack in self.packs.values() {
             out.write_str("\n[[pack]]\n")?;
             key(out, "name", Some(&pack.name))?;
@@ -260,12 +296,14 @@ impl fmt::Display for Lock {
                     pack.requires.iter().map(|(name, range)| (name.as_str(), range.as_str()));
                 writeln!(out, "requires = {}", toml_edit::InlineTable::from_iter(requires))?;
             }
+            pack.unknown.write_toml(out)?;
             for skill in &pack.skills {
                 out.write_str("\n[[pack.skill]]\n")?;
                 key(out, "name", Some(&skill.name))?;
                 key(out, "path", Some(&skill.path))?;
                 key(out, "digest", Some(&skill.digest))?;
                 key(out, "upstream-name", skill.upstream_name.as_ref())?;
+                skill.unknown.write_toml(out)?;
             }
         }
         Ok(())

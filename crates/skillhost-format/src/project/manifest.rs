@@ -5,9 +5,14 @@ use semver::Version;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::error::{from_toml, text_of};
-use super::{Agent, Dependency, PackRequirement, Policy, Profile, ProjectFileError, VersionRange};
-use crate::{Limits, normalize_name};
+use super::agent::Agent;
+use super::dependency::Dependency;
+use super::error::{ProjectFileError, from_toml, text_of};
+use super::policy::Policy;
+use super::profile::Profile;
+use super::range::{PackRequirement, VersionRange};
+use crate::limits::Limits;
+use crate::name::normalize_name;
 
 const ON_CONFLICT: &str = "finish the merge in this file, then run `skillhost sync`";
 

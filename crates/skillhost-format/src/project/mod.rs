@@ -2,6 +2,7 @@
 
 mod agent;
 mod dependency;
+mod disabled;
 mod editor;
 mod error;
 mod lock;
@@ -12,18 +13,21 @@ mod policy;
 mod profile;
 mod range;
 mod receipts;
+mod unknown;
+mod wildcard;
 
-pub use agent::Agent;
-pub use dependency::Dependency;
-pub use editor::ManifestEditor;
-pub use error::ProjectFileError;
-pub use lock::{Lock, LockedPack, LockedSkill};
-pub use manifest::{
+pub use self::agent::Agent;
+pub use self::dependency::Dependency;
+pub use self::disabled::Disabled;
+pub use self::editor::ManifestEditor;
+pub use self::error::ProjectFileError;
+pub use self::lock::{Lock, LockedPack, LockedSkill};
+pub use self::manifest::{
     DiscoveryTable, InstallTable, Manifest, PackTable, PluginTable, SandboxTable, SkillsTable,
 };
-pub use pin::Pin;
-pub use places::Places;
-pub use policy::Policy;
-pub use profile::Profile;
-pub use range::{PackRequirement, VersionRange};
-pub use receipts::{InstalledPack, Receipt, Receipts};
+pub use self::pin::Pin;
+pub use self::places::{PLUGIN_SKILLS_CACHE, Places};
+pub use self::policy::Policy;
+pub use self::profile::Profile;
+pub use self::range::{PackRequirement, VersionRange};
+pub use self::receipts::{InstalledPack, Receipt, Receipts};

@@ -1,7 +1,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Agent, Lock, Manifest};
+use super::agent::Agent;
+use super::lock::Lock;
+use super::manifest::Manifest;
+
+/// The folder of the user's cache that holds plugins' skills, and that agents' links to them lead into.
+#[doc(hidden)]
+pub const PLUGIN_SKILLS_CACHE: &str = "plugin-skills-v1";
 
 /// Where one project keeps its files: a workspace's, or the user's own (`--global`).
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -77,6 +83,12 @@ impl Places {
         self.private().join("disabled")
     }
 
+    /// The folder of plugins' files.
+    #[doc(hidden)]
+    pub fn plugins(&self) -> PathBuf {
+        self.state.join("plugins")
+    }
+
     /// Where folders go that hold something of the user's and had to make way.
     pub fn backups(&self) -> PathBuf {
         self.private().join("backups")
@@ -89,9 +101,10 @@ impl Places {
         agent: Agent,
         variable: impl Fn(&str) -> Option<OsString>,
     ) -> Option<PathBuf> {
-        match self.global {
-            true => agent.user_dir(&self.root, variable),
-            false => Some(self.root.join(agent.project_dir())),
+        if self.global {
+            agent.user_dir(&self.root, variable)
+        } else {
+            Some(self.root.join(agent.project_dir()))
         }
     }
 }

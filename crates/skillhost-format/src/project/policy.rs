@@ -1,12 +1,13 @@
 use serde::Deserialize;
-use wildmatch::WildMatch;
+
+use super::wildcard::matches_wildcards;
 
 /// `[policy]`: what may be installed. The workspace's and the user's must both be met.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct Policy {
-    /// Where packs may come from, such as `github.com/acme`. Absent means anywhere.
+    /// Where packs and plugins may come from, such as `github.com/acme`. Absent means anywhere.
     pub allowed_sources: Option<Vec<String>>,
     /// How many days old a version must be before it is newly locked.
     pub minimum_age_days: u32,
@@ -23,10 +24,7 @@ impl Policy {
         let covers = |pattern: &String| {
             let pattern = segments(pattern);
             pattern.len() <= source.len()
-                && pattern
-                    .iter()
-                    .zip(&source)
-                    .all(|(glob, part)| WildMatch::new(glob).matches(part))
+                && pattern.iter().zip(&source).all(|(glob, part)| matches_wildcards(glob, part))
         };
         !source.iter().any(escapes) && allowed.iter().any(covers)
     }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
-use wildmatch::WildMatch;
 
-use crate::normalize_name;
+use super::wildcard::matches_wildcards;
+use crate::name::normalize_name;
 
 /// A named choice of skills for one agent or pipeline.
 ///
@@ -68,5 +68,5 @@ fn matches(glob: &str, name: &str) -> bool {
         pattern += inner.strip_suffix('0').unwrap_or(inner);
         pattern += &piece[literal.len()..];
     }
-    WildMatch::new(&pattern).matches(name)
+    matches_wildcards(&pattern, name)
 }

@@ -4,8 +4,13 @@ use std::sync::Arc;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Lock, LockedPack, LockedSkill, Pin, ProjectFileError};
-use crate::{Digest, decode};
+use super::agent::Agent;
+use super::error::ProjectFileError;
+use super::lock::{Lock, LockedPack, LockedSkill};
+use super::pin::Pin;
+use super::unknown::UnknownKeys;
+use crate::digest::Digest;
+use crate::text::decode;
 
 const FORMAT: u32 = 1;
 
@@ -20,6 +25,9 @@ pub struct Receipts {
     /// The agents whose folders were given links.
     pub agents: Vec<Agent>,
     lock: Option<Digest>,
+    unknown: UnknownKeys,
+    /// By pack: those of its group, and those of the pack within that.
+    unknown_of_packs: BTreeMap<String, [UnknownKeys; 2]>,
 }
 
 /// The record of one installed skill.
@@ -62,6 +70,15 @@ impl Receipt {
     pub fn new(pack: Arc<InstalledPack>, skill: LockedSkill, pristine: Digest) -> Self {
         Self { pack, skill, pristine, copy: None }
     }
+
+    /// Takes over what `earlier` said of the installed folder, and not of its lock entry.
+    #[must_use]
+    pub fn succeeding(mut self, earlier: Option<&Self>) -> Self {
+        self.copy = earlier.and_then(|earlier| earlier.copy);
+        self.skill.unknown =
+            earlier.map(|earlier| earlier.skill.unknown.clone()).unwrap_or_default();
+        self
+    }
 }
 
 impl Receipts {
@@ -74,6 +91,18 @@ impl Receipts {
         };
         let text = decode(bytes).map_err(|error| broken(error.to_string()))?;
         serde_json::from_str(&text).map_err(|error| broken(error.to_string()))
+    }
+
+    /// All else that these receipts say, to which the skills of a new lock can be added.
+    #[must_use]
+    pub fn without_skills(&self) -> Self {
+        Self {
+            skills: BTreeMap::new(),
+            agents: self.agents.clone(),
+            lock: self.lock,
+            unknown: self.unknown.clone(),
+            unknown_of_packs: self.unknown_of_packs.clone(),
+        }
     }
 
     /// The file's content.
@@ -109,16 +138,28 @@ struct Written {
     agents: Vec<String>,
     #[serde(default)]
     packs: Vec<Group>,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WrittenPack {
+    #[serde(flatten)]
+    known: Arc<InstalledPack>,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Group {
-    pack: Arc<InstalledPack>,
+    pack: WrittenPack,
     skills: Vec<LockedSkill>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     renamed: BTreeMap<String, Digest>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     copied: BTreeMap<String, Digest>,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
 }
 
 impl TryFrom<Written> for Receipts {
@@ -128,18 +169,26 @@ impl TryFrom<Written> for Receipts {
         if written.version > FORMAT {
             return Err(ProjectFileError::too_new(written.version, FORMAT).to_string());
         }
-        let mut skills = Vec::new();
+        let (mut skills, mut unknown_of_packs) = (Vec::new(), BTreeMap::new());
         for mut group in written.packs {
-            group.pack.pin.check()?;
+            let WrittenPack { known: pack, unknown } = group.pack;
+            pack.pin.check()?;
+            unknown_of_packs.insert(pack.name.clone(), [group.unknown, unknown]);
             for skill in group.skills {
                 skill.check()?;
                 let pristine = group.renamed.remove(&skill.name).unwrap_or(skill.digest);
-                let (pack, copy) = (group.pack.clone(), group.copied.remove(&skill.name));
+                let (pack, copy) = (pack.clone(), group.copied.remove(&skill.name));
                 skills.push((skill.name.clone(), Receipt { pack, skill, pristine, copy }));
             }
         }
         let agents = written.agents.iter().filter_map(|id| id.parse().ok()).collect();
-        Ok(Self { skills: skills.into_iter().collect(), agents, lock: written.lock })
+        Ok(Self {
+            skills: skills.into_iter().collect(),
+            agents,
+            lock: written.lock,
+            unknown: written.unknown,
+            unknown_of_packs,
+        })
     }
 }
 
@@ -147,11 +196,16 @@ impl From<Receipts> for Written {
     fn from(receipts: Receipts) -> Self {
         let mut groups = BTreeMap::new();
         for Receipt { pack, skill, pristine, copy } in receipts.skills.into_values() {
-            let empty = || Group {
-                pack: pack.clone(),
-                skills: Vec::new(),
-                renamed: BTreeMap::new(),
-                copied: BTreeMap::new(),
+            let empty = || {
+                let [of_group, unknown] =
+                    receipts.unknown_of_packs.get(&pack.name).cloned().unwrap_or_default();
+                Group {
+                    pack: WrittenPack { known: pack.clone(), unknown },
+                    skills: Vec::new(),
+                    renamed: BTreeMap::new(),
+                    copied: BTreeMap::new(),
+                    unknown: of_group,
+                }
             };
             let group = groups.entry(pack.clone()).or_insert_with(empty);
             if pristine != skill.digest {
@@ -165,6 +219,7 @@ impl From<Receipts> for Written {
             lock: receipts.lock,
             agents: receipts.agents.iter().map(|agent| agent.id().to_owned()).collect(),
             packs: groups.into_values().collect(),
+            unknown: receipts.unknown,
         }
     }
 }

@@ -1,11 +1,11 @@
 //! A whole `SKILL.md`.
 
-use std::borrow::Cow;
-
 use serde_json::{Map, Value};
 
-use super::frontmatter::{Node, Parts};
-use crate::{Diagnostic, Header, Limits, Naming, decode};
+use super::frontmatter::{Node, Parts, lf_text};
+use super::header::{Header, Naming};
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
 
 /// A parsed `SKILL.md`.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,7 +13,8 @@ use crate::{Diagnostic, Header, Limits, Naming, decode};
 pub struct Document {
     /// Its name, description and gating keys.
     pub header: Header,
-    /// Every key as written. Numbers are strings, so that `1.10` keeps its zero.
+    /// Every key as written. Numbers are strings, so that `1.10` keeps its zero. They are in the
+    /// file's order only if the program turns on the `preserve_order` feature of `serde_json`.
     pub frontmatter: Map<String, Value>,
     /// The tools named by `allowed-tools`. They are reported, and grant nothing.
     pub allowed_tools: Vec<String>,
@@ -40,23 +41,4 @@ impl Document {
             warnings: parts.warnings,
         })
     }
-}
-
-/// The text of a skill's file with LF line endings, if it is fit to be one.
-pub(super) fn lf_text<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Cow<'a, str>, Diagnostic> {
-    if bytes.len() as u64 > limits.skill_md_bytes {
-        let most = limits.skill_md_bytes;
-        let message = format!("the file is larger than {most} bytes (limits.skill-md-bytes)");
-        return Err(Diagnostic::error("limit", message));
-    }
-    let text = decode(bytes)
-        .map_err(|error| Diagnostic::error("encoding", error.to_string()).at_line(error.line))?;
-    if text.trim_start().is_empty() {
-        return Err(Diagnostic::error("empty-file", "the file is empty"));
-    }
-    Ok(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n").into()
-    } else {
-        text
-    })
 }

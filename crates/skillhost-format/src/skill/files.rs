@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Digest, FileHash};
+use crate::digest::{Digest, FileHash};
 
 /// The file that makes a folder a skill.
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -15,15 +15,32 @@ pub fn is_skill_file(file_name: &str) -> bool {
 /// Whether a file directly in a discovery root is a skill by itself.
 #[doc(hidden)]
 pub fn is_loose_skill(file_name: &str) -> bool {
-    const NOT_SKILLS: &str = "agents authors changelog changes claude code_of_conduct contributing \
-        contributors copying gemini history licence license notice readme security skill";
+    const NOT_SKILLS: &[&str] = &[
+        "agents",
+        "authors",
+        "changelog",
+        "changes",
+        "claude",
+        "code_of_conduct",
+        "contributing",
+        "contributors",
+        "copying",
+        "gemini",
+        "history",
+        "licence",
+        "license",
+        "notice",
+        "readme",
+        "security",
+        "skill",
+    ];
     let file_name = file_name.to_lowercase();
     // The first part, so that `README.de.md` is a README too.
     let first_part = file_name.split('.').next().unwrap_or_default();
     file_name.ends_with(".md")
         && !first_part.is_empty()
         && !["license-", "licence-", "readme-", "readme_"].iter().any(|p| first_part.starts_with(p))
-        && !NOT_SKILLS.split(' ').any(|name| name == first_part)
+        && !NOT_SKILLS.contains(&first_part)
 }
 
 /// Whether an entry of this name is left out of a skill: neither listed, installed nor hashed.

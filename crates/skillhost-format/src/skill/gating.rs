@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::frontmatter::{Node, Parts, same_key};
-use crate::{Diagnostic, Header, Limits, decode};
+use crate::limits::Limits;
+use crate::text::decode;
 
 /// Where Codex keeps a skill's invocation policy, relative to the skill's folder.
 #[doc(hidden)]
@@ -91,21 +92,7 @@ fn read(gate: &Node, found: &mut Vec<Requirement>) -> Option<()> {
     Some(())
 }
 
-impl Header {
-    /// Applies the skill's [`CODEX_POLICY_FILE`], and warns if that cannot be read.
-    #[doc(hidden)]
-    pub fn apply_codex_policy(&mut self, bytes: &[u8], limits: &Limits) -> Option<Diagnostic> {
-        let allowed = implicit_invocation(bytes, limits);
-        self.manual |= allowed != Some(true);
-        allowed.is_none().then(|| {
-            let message =
-                "`policy.allow_implicit_invocation` cannot be read, so it counts as false";
-            Diagnostic::warning("unreadable-gate", message)
-        })
-    }
-}
-
-fn implicit_invocation(bytes: &[u8], limits: &Limits) -> Option<bool> {
+pub(super) fn implicit_invocation(bytes: &[u8], limits: &Limits) -> Option<bool> {
     const KEY: &str = "allow_implicit_invocation";
     let text = decode(bytes).ok()?;
     let mut uncommented = text.lines().filter_map(|line| line.split('#').next());

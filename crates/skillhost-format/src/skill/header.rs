@@ -1,9 +1,11 @@
 //! The few facts about a skill that a catalog holds.
 
-use super::document::lf_text;
-use super::frontmatter::{Fences, Node, Parts, find_fences};
+use super::frontmatter::{Fences, Node, Parts, find_fences, lf_text};
+use super::gating::Requirement;
 use super::{gating, markdown};
-use crate::{Diagnostic, Limits, Requirement, normalize_name};
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
+use crate::name::normalize_name;
 
 /// Where a skill's name comes from, besides its frontmatter.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +66,18 @@ impl Header {
         let is_named = parts.fields.get("name").and_then(Node::as_text).and_then(normalize_name);
         let needs_heading = matches!(naming, Naming::Loose(_)) && is_named.is_none();
         (!header.description.is_empty() && !needs_heading).then_some((header, parts.warnings))
+    }
+
+    /// Applies the skill's `agents/openai.yaml`, and warns if that cannot be read.
+    #[doc(hidden)]
+    pub fn apply_codex_policy(&mut self, bytes: &[u8], limits: &Limits) -> Option<Diagnostic> {
+        let allowed = gating::implicit_invocation(bytes, limits);
+        self.manual |= allowed != Some(true);
+        allowed.is_none().then(|| {
+            let message =
+                "`policy.allow_implicit_invocation` cannot be read, so it counts as false";
+            Diagnostic::warning("unreadable-gate", message)
+        })
     }
 
     pub(super) fn from_parts(parts: &mut Parts, naming: Naming) -> Result<Self, Diagnostic> {

@@ -2,14 +2,13 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::document::lf_text;
-use super::frontmatter::{Node, Parts, same_key};
+use super::frontmatter::{Node, Parts, lf_text, same_key};
+use super::header::{Header, Naming};
 use super::markdown;
-use crate::name::MAX_NAME_CHARS;
-use crate::text::line_at;
-use crate::{
-    Diagnostic, Header, Limits, Naming, Severity, invisible_characters, nearest, normalize_name,
-};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::limits::Limits;
+use crate::name::{MAX_NAME_CHARS, nearest, normalize_name};
+use crate::text::{invisible_characters, line_at};
 
 const SPECIFIED_KEYS: [&str; 6] =
     ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];

@@ -1,10 +1,20 @@
 //! Reading a skill: load leniently, lint strictly.
 
-pub(crate) mod document;
-pub(crate) mod files;
+mod document;
+mod files;
 mod frontmatter;
-pub(crate) mod gating;
-pub(crate) mod header;
-pub(crate) mod lint;
+mod gating;
+mod header;
+mod lint;
 mod markdown;
-pub(crate) mod rename;
+mod rename;
+
+pub use self::document::Document;
+pub use self::files::{
+    InvalidPath, SKILL_FILE, SkillFile, SkillFiles, check_path, is_ignored, is_loose_skill,
+    is_skill_file,
+};
+pub use self::gating::{CODEX_POLICY_FILE, Requirement};
+pub use self::header::{Header, Naming};
+pub use self::lint::{Strictness, lint};
+pub use self::rename::with_name;

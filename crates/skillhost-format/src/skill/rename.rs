@@ -1,8 +1,8 @@
 //! Giving a `SKILL.md` another name, with nothing else about it changed.
 
-use super::document::lf_text;
-use super::frontmatter::{Fences, entries, find_fences};
-use crate::{Header, Limits, Naming};
+use super::frontmatter::{Fences, entries, find_fences, lf_text};
+use super::header::{Header, Naming};
+use crate::limits::Limits;
 
 /// The text of a `SKILL.md` with its `name:` set to a normalised name, and all else as it was.
 #[doc(hidden)]

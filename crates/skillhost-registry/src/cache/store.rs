@@ -8,9 +8,9 @@ use skillhost_format::{Digest, FileHash, FileHasher, Pin, SkillFiles};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{Bucket, Cache, create_file, create_parent, is_executable};
-use crate::error::Result;
-use crate::{Fetcher, SourceError};
+use super::buckets::{Bucket, Cache, create_parent};
+use super::mode::{create_file, is_executable};
+use crate::error::{Result, SourceError};
 
 /// A skill in the cache, whose files have just been checked against its digest.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,18 +71,17 @@ impl Stored {
     }
 }
 
-impl Fetcher {
+impl Cache {
     /// The skill as it was once fetched, if the cache still holds it undamaged.
     ///
     /// This never looks at the source, so it also finds what a local folder used to hold.
     pub(crate) fn cached(&self, pin: &Pin, path: &str, digest: &Digest) -> Option<Stored> {
-        let stored = Stored::examine(&self.cache.skill(pin, path, digest)).ok()?;
+        let stored = Stored::examine(&self.skill(pin, path, digest)).ok()?;
         (stored.digest == *digest).then_some(stored)
     }
-}
 
-impl Cache {
-    /// A digest leaves out line endings and modes, so two commits may differ and yet share one.
+    /// A digest leaves out line endings and modes, so the files of two commits may differ and yet
+    /// have one digest. The commit is therefore part of the key.
     fn skill(&self, pin: &Pin, path: &str, digest: &Digest) -> PathBuf {
         let content = match pin {
             Pin::Git { commit, .. } | Pin::Registry { commit: Some(commit), .. } => commit,

@@ -9,28 +9,27 @@ use std::path::Path;
 use flate2::bufread::ZlibDecoder;
 use git2::{ErrorClass, Indexer};
 
-use super::Want;
-use crate::error::Result;
-use crate::fetcher::within_limit;
-use crate::{Fetcher, SourceError};
+use super::objects::Want;
+use crate::context::Context;
+use crate::error::{Result, SourceError, within_limit};
 
 const OFFSET_DELTA: u64 = 6;
 const ID_DELTA: u64 = 7;
 
 /// Adds the pack in `stream` to the folder `packs`.
 pub(super) fn receive(
-    fetcher: &Fetcher,
+    context: &Context,
     source: &str,
     want: Want,
     stream: impl Read,
     packs: &Path,
 ) -> Result<()> {
     let mut indexer = Indexer::new(None, packs, 0, false).map_err(io::Error::other)?;
-    let most = fetcher.limits.pack_bytes.saturating_add(1);
+    let most = context.limits.pack_bytes.saturating_add(1);
     let mut stream = stream.take(most);
-    let outcome = gauge(fetcher, source, want, &mut stream, &mut indexer)
+    let outcome = gauge(context, source, want, &mut stream, &mut indexer)
         .and_then(|()| Ok(indexer.commit().map(drop).map_err(io::Error::other)?));
-    fetcher.check_pack_bytes(source, most - stream.limit())?;
+    context.check_pack_bytes(source, most - stream.limit())?;
     outcome.map_err(|error| match error.unwrapped() {
         SourceError::Io(error) if !is_the_disks(&error) => {
             SourceError::Interrupted { url: source.to_owned(), cause: error.to_string() }
@@ -40,7 +39,7 @@ pub(super) fn receive(
 }
 
 fn gauge(
-    fetcher: &Fetcher,
+    context: &Context,
     source: &str,
     want: Want,
     mut stream: impl Read,
@@ -49,12 +48,12 @@ fn gauge(
     let start @ [.., a, b, c, d] = bytes::<12>(&mut stream)?;
     let objects = u32::from_be_bytes([a, b, c, d]);
     // Folders and commits are objects too.
-    fetcher.check_pack_files(source, objects as usize / 4)?;
+    context.check_pack_files(source, objects as usize / 4)?;
     indexer.write_all(&start)?;
     // The indexer inflates whatever it is given, so it may run only a little ahead.
     let pack = BufReader::with_capacity(16 << 10, Tee(stream, indexer));
     let a_file = format!("a file in {source}");
-    let check_file = |size| within_limit(&a_file, size, "skill-bytes", fetcher.limits.skill_bytes);
+    let check_file = |size| within_limit(&a_file, size, "skill-bytes", context.limits.skill_bytes);
 
     let (mut total, mut scrap) = (0_u64, vec![0; 64 << 10]);
     let mut object = ZlibDecoder::new(pack);
@@ -76,7 +75,7 @@ fn gauge(
             check_file(size)?;
         }
         total = total.saturating_add(size);
-        fetcher.check_pack_bytes(source, total)?;
+        context.check_pack_bytes(source, total)?;
         while object.read(&mut scrap)? > 0 {
             if object.total_out() > length {
                 return Err(io::Error::other("an object is longer than it claims").into());

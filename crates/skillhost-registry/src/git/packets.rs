@@ -2,8 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::SourceError;
-use crate::error::Result;
+use crate::error::{Result, SourceError};
 
 pub(super) fn encode(lines: impl IntoIterator<Item: AsRef<str>>) -> String {
     let packet = |line: &str| format!("{:04x}{line}\n", line.len() + 5);

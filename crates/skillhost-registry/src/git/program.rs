@@ -8,9 +8,11 @@ use std::thread;
 
 use url::Url;
 
-use super::{Refs, Want};
-use crate::error::Result;
-use crate::{Fetcher, SourceError, net};
+use super::objects::Want;
+use super::refs::Refs;
+use crate::error::{Result, SourceError};
+use crate::net::{Net, token_for};
+use crate::redact::redact;
 
 /// Set inside hooks and aliases, these would point git at the user's repository.
 const REPOSITORY_VARIABLES: [&str; 9] = [
@@ -37,13 +39,13 @@ const DENIALS: [&str; 7] = [
 ];
 
 /// Runs git in one folder, on behalf of one remote. It never prompts.
-pub(crate) struct Git<'a> {
-    pub(crate) fetcher: &'a Fetcher,
+pub(crate) struct GitProgram<'a> {
+    pub(crate) net: &'a Net,
     pub(crate) url: &'a str,
     pub(crate) folder: &'a Path,
 }
 
-impl Git<'_> {
+impl GitProgram<'_> {
     pub(super) fn refs(&self) -> Result<Refs> {
         let mut refs = Refs::default();
         let patterns = ["HEAD", "refs/heads/*", "refs/tags/*"];
@@ -108,17 +110,18 @@ impl Git<'_> {
                 _ => outcome,
             }
         };
-        if self.fetcher.local_repository(self.url).is_some() {
+        if self.net.local_repository(self.url).is_some() {
             return attempts();
         }
-        self.fetcher.online(self.url, attempts)?
+        self.net.context.online(self.url, attempts)?
     }
 
-    /// A header, since git would hand a password to helpers that write it down.
+    /// Our credentials go in a header. Given as a password, git would pass them on to the user's
+    /// credential helpers, which store them.
     fn authorization(&self) -> Option<[(String, String); 2]> {
-        let url = Url::parse(&self.fetcher.git_config().rewrite(self.url)).ok()?;
-        let value = (self.fetcher.session.credentials.authorization(&url))
-            .or_else(|| net::token_for(&url, &self.fetcher.variables))?;
+        let url = Url::parse(&self.net.git_config().rewrite(self.url)).ok()?;
+        let value = (self.net.credentials().authorization(&url))
+            .or_else(|| token_for(&url, &self.net.context.variables))?;
         let origin = url.origin().ascii_serialization();
         Some([
             (format!("http.{origin}/.extraHeader"), format!("Authorization: {value}")),
@@ -128,7 +131,7 @@ impl Git<'_> {
 
     /// Settings go in variables, where other users of the machine cannot read them.
     fn configure(&self, command: &mut Command, settings: &[(String, String)]) {
-        let first = self.fetcher.variables.git_config_count();
+        let first = self.net.context.variables.git_config_count();
         for (index, (key, value)) in (first..).zip(settings) {
             command.env(format!("GIT_CONFIG_KEY_{index}"), key);
             command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
@@ -137,7 +140,8 @@ impl Git<'_> {
     }
 
     fn command(&self, arguments: &[&str]) -> Result<Command> {
-        let variables = &self.fetcher.variables;
+        tracing::debug!(arguments = ?arguments.iter().copied().map(redact).collect::<Vec<_>>(), "running git");
+        let variables = &self.net.context.variables;
         let program = which::which_in_global("git", variables.get("PATH"));
         let program = (program.ok().and_then(|mut found| found.next()))
             .ok_or_else(|| SourceError::NoGit { url: self.url.to_owned() })?;
@@ -149,8 +153,8 @@ impl Git<'_> {
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never"), ("LC_ALL", "C")]);
         let has_own_ssh =
             ["GIT_SSH_COMMAND", "GIT_SSH"].iter().any(|name| variables.get(name).is_some())
-                || self.fetcher.git_config().has("core", "sshcommand");
-        let seconds = self.fetcher.silence().as_secs();
+                || self.net.git_config().has("core", "sshcommand");
+        let seconds = self.net.context.silence().as_secs();
         // Killing git leaves its HTTP helper waiting, so that must give up by itself.
         command.env("GIT_HTTP_LOW_SPEED_LIMIT", "1");
         command.env("GIT_HTTP_LOW_SPEED_TIME", (seconds * 2 + 30).to_string());
@@ -164,8 +168,8 @@ impl Git<'_> {
     }
 
     fn run(&self, mut command: Command, input: &str, is_watched: bool) -> Result<String> {
-        // Files cannot fill up and stall git, as pipes can.
-        let spool = || tempfile::tempfile_in(self.fetcher.cache.scratch_root()?);
+        // Only standard error is read while git runs, so a full pipe for the rest would stall it.
+        let spool = || tempfile::tempfile_in(self.net.context.cache.scratch_root()?);
         let (mut stdin, mut stdout) = (spool()?, spool()?);
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
@@ -196,19 +200,19 @@ impl Git<'_> {
         });
         let mut messages = Vec::new();
         loop {
-            match receiver.recv_timeout(self.fetcher.silence()) {
+            match receiver.recv_timeout(self.net.context.silence()) {
                 Ok(chunk) => messages.extend(chunk),
                 Err(RecvTimeoutError::Timeout) if !is_watched => {}
                 // ssh may leave a shared connection behind, which keeps the pipe open.
                 Err(RecvTimeoutError::Timeout) if child.try_wait()?.is_none() => {
-                    let seconds = self.fetcher.silence().as_secs();
+                    let seconds = self.net.context.silence().as_secs();
                     return Err(SourceError::Silent { url: self.url.to_owned(), seconds });
                 }
                 Err(_) => return Ok(String::from_utf8_lossy(&messages).into_owned()),
             }
             let packs = std::fs::read_dir(self.folder.join("objects/pack")).into_iter().flatten();
             let bytes = packs.filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum();
-            self.fetcher.check_pack_bytes(self.url, bytes)?;
+            self.net.context.check_pack_bytes(self.url, bytes)?;
         }
     }
 
@@ -221,7 +225,7 @@ impl Git<'_> {
         };
         let lines: Vec<_> = messages.split(['\n', '\r']).map(str::trim).filter(is_news).collect();
         let words = lines[lines.len().saturating_sub(5)..].join("; ").replace("fatal: ", "");
-        let cause = words.split(' ').map(net::redact).collect::<Vec<_>>().join(" ");
+        let cause = words.split(' ').map(redact).collect::<Vec<_>>().join(" ");
         let url = self.url.to_owned();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
         if says(&DENIALS) {

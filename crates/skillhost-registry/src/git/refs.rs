@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use git2::Oid;
 
+use super::objects::full_id;
+
 /// Each ref's commit, by full name. Annotated tags are peeled.
 #[derive(Debug, Default)]
 pub(crate) struct Refs {
@@ -36,7 +38,7 @@ impl Refs {
                 .or(self.head_target.take());
         }
         let id = words.find_map(|word| word.strip_prefix("peeled:")).unwrap_or(id);
-        if let Some(id) = super::full_id(id) {
+        if let Some(id) = full_id(id) {
             self.insert(name, id);
         }
     }

@@ -4,19 +4,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use git2::{ErrorCode, Odb, Oid, Repository, RepositoryOpenFlags};
-use url::Url;
 
-use super::{Refs, Want, full_id};
+use super::client::Git;
+use super::objects::{Want, full_id, is_commit_id};
+use super::refs::Refs;
+use crate::address::check_git_url;
 use crate::cache::Bucket;
-use crate::error::Result;
-use crate::{Fetcher, SourceError, source};
+use crate::error::{Result, SourceError};
 
 /// Servers cap the size of a request.
 const BLOBS_PER_REQUEST: usize = 20_000;
 
 #[derive(Clone)]
 pub(crate) struct Remote {
-    pub(super) fetcher: Fetcher,
+    git: Git,
     pub(crate) url: String,
     /// The git folder of a repository on this machine.
     local: Option<PathBuf>,
@@ -24,31 +25,20 @@ pub(crate) struct Remote {
     home: PathBuf,
 }
 
-impl Fetcher {
-    pub(crate) fn remote(&self, url: &str) -> Result<Remote> {
-        let url = self.session.credentials.extract(url);
-        source::check_git_url(&url)?;
-        let (local, home) = match self.local_repository(&url) {
+impl Remote {
+    pub(crate) fn open(git: &Git, url: &str) -> Result<Self> {
+        let url = git.net.credentials().extract(url);
+        check_git_url(&url)?;
+        let (local, home) = match git.net.local_repository(&url) {
             Some(path) => {
                 let repository = open(&url, &path)?;
                 (Some(repository.path().to_owned()), repository.commondir().to_owned())
             }
-            None => (None, self.cache.entry(Bucket::Git, &[&url])),
+            None => (None, git.context().cache.entry(Bucket::Git, &[&url])),
         };
-        Ok(Remote { fetcher: self.clone(), url, local, home })
+        Ok(Self { git: git.clone(), url, local, home })
     }
 
-    /// Where the URL leads, if that is a folder on this machine.
-    pub(crate) fn local_repository(&self, url: &str) -> Option<PathBuf> {
-        let url = self.git_config().rewrite(url);
-        if url.starts_with("file://") {
-            return Url::parse(&url).ok()?.to_file_path().ok();
-        }
-        source::is_path(&url).then(|| self.base.join(url))
-    }
-}
-
-impl Remote {
     pub(crate) fn is_local(&self) -> bool {
         self.local.is_some()
     }
@@ -58,9 +48,7 @@ impl Remote {
             let refs = local_refs(&open(&self.url, path)?);
             return refs.map(Arc::new).map_err(|error| self.damaged(&error));
         }
-        self.fetcher.session.refs.get(&self.url, || {
-            self.ask(|server| server.refs(&self.fetcher), |git| git.refs().map(Arc::new))
-        })
+        self.git.refs(&self.url)
     }
 
     /// The objects that are here now. It notices packs that arrive later.
@@ -98,13 +86,13 @@ impl Remote {
             wanted: format!("commit {id}"),
             existing: Vec::new(),
         };
-        if !super::is_commit_id(id) {
+        if !is_commit_id(id) {
             return Err(missing());
         }
         if self.is_local() {
             return find()?.ok_or_else(missing);
         }
-        let _alone = self.fetcher.cache.lock(&self.home)?;
+        let _alone = self.git.context().cache.lock(&self.home)?;
         if let Some(commit) = find()? {
             return Ok(commit);
         }
@@ -123,7 +111,7 @@ impl Remote {
         if self.is_local() {
             return Ok(());
         }
-        let _alone = self.fetcher.cache.lock(&self.home)?;
+        let _alone = self.git.context().cache.lock(&self.home)?;
         blobs.sort_unstable();
         blobs.dedup();
         for blobs in blobs.chunks(BLOBS_PER_REQUEST) {
@@ -155,11 +143,11 @@ impl Remote {
     pub(crate) fn healing<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
         match read() {
             Err(error @ SourceError::Damaged { .. })
-                if !self.is_local() && !self.fetcher.offline =>
+                if !self.is_local() && !self.git.context().offline =>
             {
-                self.fetcher.warn(format!("{error}; fetching them again"));
-                let alone = self.fetcher.cache.lock(&self.home)?;
-                self.fetcher.cache.discard(&self.home)?;
+                self.git.context().warn(format!("{error}; fetching them again"));
+                let alone = self.git.context().cache.lock(&self.home)?;
+                self.git.context().cache.discard(&self.home)?;
                 drop(alone);
                 read()
             }
@@ -176,8 +164,9 @@ impl Remote {
         let packs = self.home.join("objects/pack");
         let mut outcome = Ok(());
         for want in wants {
-            outcome = self.ask(
-                |server| server.fetch(&self.fetcher, want, &packs),
+            outcome = self.git.ask(
+                &self.url,
+                |server| server.fetch(&self.git.net, want, &packs),
                 |git| git.fetch(want, &packs),
             );
             if !matches!(

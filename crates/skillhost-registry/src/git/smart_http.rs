@@ -11,11 +11,12 @@ use std::sync::Arc;
 use git2::Oid;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 
+use super::objects::Want;
+use super::pack;
 use super::packets::{Packets, encode};
-use super::{Refs, Want, pack};
-use crate::error::Result;
-use crate::net::Response;
-use crate::{Fetcher, SourceError};
+use super::refs::Refs;
+use crate::error::{Result, SourceError};
+use crate::net::{Net, Response};
 
 const PROTOCOL: (&str, &str) = ("Git-Protocol", "version=2");
 const DISCOVERY: &str = "/info/refs?service=git-upload-pack";
@@ -36,12 +37,12 @@ pub(crate) struct Server {
 
 impl Server {
     /// `None` if the server answers, but not in the smart protocol.
-    pub(crate) fn greet(fetcher: &Fetcher, source: &str, url: &str) -> Result<Option<Self>> {
+    pub(crate) fn greet(net: &Net, source: &str, url: &str) -> Result<Option<Self>> {
         let url = format!("{}{DISCOVERY}", url.trim_end_matches('/'));
         let request = |client: &reqwest::blocking::Client, url| {
             client.get(url).header(PROTOCOL.0, PROTOCOL.1)
         };
-        fetcher.exchange(source, &url, request, |response| {
+        net.exchange(source, &url, request, |response| {
             if response.content_type().starts_with("text/html") {
                 let problem = "is not a git repository: it answered with an HTML page";
                 return Err(SourceError::unreadable(source, problem));
@@ -71,7 +72,7 @@ impl Server {
         })
     }
 
-    pub(super) fn refs(&self, fetcher: &Fetcher) -> Result<Arc<Refs>> {
+    pub(super) fn refs(&self, net: &Net) -> Result<Arc<Refs>> {
         if let Some(refs) = &self.advertised {
             return Ok(Arc::clone(refs));
         }
@@ -82,7 +83,7 @@ impl Server {
             "ref-prefix refs/heads/",
             "ref-prefix refs/tags/",
         ];
-        self.post(fetcher, command("ls-refs", arguments), |response| {
+        self.post(net, command("ls-refs", arguments), |response| {
             let mut refs = Refs::default();
             read_lines(&self.source, response, |line| refs.insert_line(line))?;
             Ok(Arc::new(refs))
@@ -90,13 +91,13 @@ impl Server {
     }
 
     /// Adds one pack to the folder `packs`.
-    pub(super) fn fetch(&self, fetcher: &Fetcher, want: Want, packs: &Path) -> Result<()> {
+    pub(super) fn fetch(&self, net: &Net, want: Want, packs: &Path) -> Result<()> {
         let (ids, deepen, filter): (Vec<Oid>, _, _) = match want {
             Want::Trees(commit) => (vec![commit], self.shallow, self.filter),
             Want::Snapshot(commit) => (vec![commit], self.shallow, false),
             Want::Blobs(blobs) => (blobs.to_vec(), false, false),
             Want::History { blobs } => {
-                let tips: BTreeSet<_> = self.refs(fetcher)?.tips().collect();
+                let tips: BTreeSet<_> = self.refs(net)?.tips().collect();
                 (tips.into_iter().collect(), false, self.filter && !blobs)
             }
         };
@@ -113,18 +114,18 @@ impl Server {
             }
             format!("{}0000{}", encode(lines), encode(["done"]))
         };
-        self.post(fetcher, body, |response| {
+        self.post(net, body, |response| {
             let mut answer = Packets::new(&self.source, response);
             if !answer.advance_in_pack()? {
                 return Err(answer.refusal(b"the server sent no pack"));
             }
-            pack::receive(fetcher, &self.source, want, answer, packs)
+            pack::receive(&net.context, &self.source, want, answer, packs)
         })
     }
 
     fn post<T: Send>(
         &self,
-        fetcher: &Fetcher,
+        net: &Net,
         body: String,
         read: impl Fn(Response) -> Result<T> + Sync,
     ) -> Result<T> {
@@ -134,7 +135,7 @@ impl Server {
                 .header(ACCEPT, "application/x-git-upload-pack-result");
             if self.advertised.is_none() { request.header(PROTOCOL.0, PROTOCOL.1) } else { request }
         };
-        fetcher.exchange(&self.source, &format!("{}/git-upload-pack", self.base), request, read)
+        net.exchange(&self.source, &format!("{}/git-upload-pack", self.base), request, read)
     }
 }
 

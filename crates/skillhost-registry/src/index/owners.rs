@@ -5,20 +5,57 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use skillhost_format::Digest;
 
-use super::Registry;
-use crate::cache::Bucket;
+use super::release::Release;
+use crate::atomic;
+use crate::cache::{Bucket, Cache};
 use crate::error::Result;
 
 const SHARDS: usize = 64;
 /// Reading a smaller index is quicker than writing the files would be.
 const WORTH_KEEPING: usize = 1000;
 
-impl Registry {
-    pub(super) fn owners(&self, skill: &str) -> Result<Vec<String>> {
-        let lines = self.shard(shard_of(skill))?;
+/// A pack, and the skills that it has in any version that is not yanked.
+pub(super) struct Owned {
+    pack: String,
+    skills: BTreeSet<String>,
+}
+
+impl Owned {
+    pub(super) fn of(releases: Vec<Release>) -> Self {
+        let pack = releases.first().map(|release| release.name.clone()).unwrap_or_default();
+        let current = releases.into_iter().filter(|release| !release.yanked);
+        let skills = current.flat_map(|release| release.skills).map(|skill| skill.name);
+        Self { pack, skills: skills.collect() }
+    }
+}
+
+/// The files that are kept for one registry.
+pub(super) struct Owners<'a> {
+    folder: PathBuf,
+    /// A working copy or the built-in registry has no commit, and nothing is kept for it.
+    commit: Option<&'a str>,
+}
+
+impl<'a> Owners<'a> {
+    pub(super) fn new(cache: &Cache, url: &str, commit: Option<&'a str>) -> Self {
+        Self { folder: cache.entry(Bucket::Registries, &[url]), commit }
+    }
+
+    /// The packs that have the skill. `scan` reads the whole index, and is called only if need be.
+    pub(super) fn of(
+        &self,
+        skill: &str,
+        scan: impl FnOnce() -> Result<Vec<Owned>>,
+    ) -> Result<Vec<String>> {
+        let number = shard_of(skill);
+        let lines = match self.read(number) {
+            Some(lines) => lines,
+            None => self.write(&scan()?)?.swap_remove(number),
+        };
         let pairs = lines.lines().filter_map(|line| line.split_once(' '));
         let packs: BTreeSet<_> =
             pairs.filter(|(name, _)| *name == skill).map(|(_, pack)| pack).collect();
@@ -26,41 +63,38 @@ impl Registry {
     }
 
     /// Lines of a skill's name, a space, and a pack's name.
-    fn shard(&self, number: usize) -> Result<String> {
-        let folder = self.fetcher.cache.entry(Bucket::Registries, &[&self.url]);
-        let path = |number| folder.join(format!("skills-{number}"));
-        // The seal covers the commit, so that a stale file fails as a damaged one does.
-        let seal = |lines: &str| {
-            Some(Digest::of_bytes(format!("{}\n{lines}", self.commit()?).as_bytes()).hex())
-        };
-        if let Ok(kept) = std::fs::read_to_string(path(number))
-            && let Some((first, lines)) = kept.split_once('\n')
-            && seal(lines).as_deref() == Some(first)
-        {
-            return Ok(lines.to_owned());
-        }
+    fn read(&self, number: usize) -> Option<String> {
+        let kept = std::fs::read_to_string(self.path(number)).ok()?;
+        let (first, lines) = kept.split_once('\n')?;
+        (self.checksum(lines)? == first).then(|| lines.to_owned())
+    }
 
-        let packs = self.scan(|releases| {
-            let pack = releases.first().map(|release| release.name.clone()).unwrap_or_default();
-            let skills = releases
-                .into_iter()
-                .filter(|release| !release.yanked)
-                .flat_map(|release| release.skills);
-            (pack, skills.map(|skill| skill.name).collect::<BTreeSet<_>>())
-        })?;
+    fn write(&self, packs: &[Owned]) -> Result<Vec<String>> {
         let mut shards = vec![String::new(); SHARDS];
-        for (pack, skills) in &packs {
+        for Owned { pack, skills } in packs {
             for skill in skills {
                 _ = writeln!(shards[shard_of(skill)], "{skill} {pack}");
             }
         }
-        if packs.iter().map(|(_, skills)| skills.len()).sum::<usize>() >= WORTH_KEEPING {
+        if packs.iter().map(|owned| owned.skills.len()).sum::<usize>() >= WORTH_KEEPING {
             for (number, lines) in shards.iter().enumerate() {
-                let Some(seal) = seal(lines) else { break };
-                self.fetcher.cache.write(&path(number), format!("{seal}\n{lines}").as_bytes())?;
+                let Some(checksum) = self.checksum(lines) else { break };
+                atomic::write_cached(
+                    &self.path(number),
+                    format!("{checksum}\n{lines}").as_bytes(),
+                )?;
             }
         }
-        Ok(shards.swap_remove(number))
+        Ok(shards)
+    }
+
+    /// It covers the commit too, so that a file from an older one fails as a damaged file does.
+    fn checksum(&self, lines: &str) -> Option<String> {
+        Some(Digest::of_bytes(format!("{}\n{lines}", self.commit?).as_bytes()).hex())
+    }
+
+    fn path(&self, number: usize) -> PathBuf {
+        self.folder.join(format!("skills-{number}"))
     }
 }
 

@@ -7,9 +7,13 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use semver::Version;
 use serde::{Deserialize, Serialize};
-use skillhost_format::{Digest, PackRequirement, check_path, normalize_name};
+use skillhost_format::{Digest, PackRequirement, Pin, check_path, normalize_name};
 
-use crate::{git, net, source};
+use crate::address::check_git_url;
+use crate::error::Result;
+use crate::git::{Git, full_id};
+use crate::redact::redact;
+use crate::source::commit_date;
 
 /// The newest format of the index that this version reads, and the one that it writes.
 pub(crate) const SCHEMA: u32 = 1;
@@ -84,7 +88,20 @@ impl Release {
         current.max_by_key(|release| release.version.pre.is_empty())
     }
 
-    pub(super) fn date_in_version(&self) -> Option<SystemTime> {
+    /// When it was made, as far as its line or its commit tells.
+    pub(crate) fn date(&self, git: &Git) -> Result<Option<SystemTime>> {
+        match (&self.source, self.date_in_version()) {
+            (_, Some(date)) => Ok(Some(date)),
+            (Location::Git { git: url, commit, .. }, _) => {
+                commit_date(git, &Pin::Git { url: url.clone(), commit: commit.clone() })
+            }
+            (Location::Dir { date, .. }, _) => Ok(date
+                .as_ref()
+                .and_then(|date| date.parse::<jiff::Timestamp>().ok()?.try_into().ok())),
+        }
+    }
+
+    fn date_in_version(&self) -> Option<SystemTime> {
         let Version { major: 0, minor: 0, patch: patch @ 19_700_000_000_000.., .. } = self.version
         else {
             return None;
@@ -132,15 +149,13 @@ impl Release {
             }
         }
         match &self.source {
-            Location::Git { commit, .. } if git::full_id(commit).is_none() => {
+            Location::Git { commit, .. } if full_id(commit).is_none() => {
                 Err(format!("{commit:?} is not a full commit id"))
             }
-            Location::Git { git, .. } if net::redact(git) != *git => {
+            Location::Git { git, .. } if redact(git) != *git => {
                 Err("its URL holds credentials".to_owned())
             }
-            Location::Git { git, .. } => {
-                source::check_git_url(git).map_err(|error| error.to_string())
-            }
+            Location::Git { git, .. } => check_git_url(git).map_err(|error| error.to_string()),
             Location::Dir { dir, .. } => {
                 check_path(dir.trim_end_matches('/')).map_err(|error| error.to_string())
             }

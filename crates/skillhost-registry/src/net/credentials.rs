@@ -6,8 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use url::{Origin, Url};
 
-use crate::fetcher::Variables;
+use crate::context::Variables;
 use crate::memo::lock;
+use crate::redact::redact;
 
 #[derive(Default)]
 pub(crate) struct Credentials(Mutex<Vec<Credential>>);
@@ -65,18 +66,6 @@ pub(crate) fn token_for(url: &Url, variables: &Variables) -> Option<String> {
         let token = variables.text(name)?.trim();
         (Url::parse(&home).ok()?.origin() == url.origin()).then(|| basic(user, token))
     })
-}
-
-/// The URL without its password. Over HTTP a lone user name may be a token, so that goes too.
-pub fn redact(text: &str) -> String {
-    let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
-    let authority = rest.split('/').next().unwrap_or(rest);
-    match authority.rsplit_once('@') {
-        Some((user, _)) if scheme.starts_with("http") || user.contains(':') => {
-            format!("{scheme}://{}", &rest[user.len() + 1..])
-        }
-        _ => text.to_owned(),
-    }
 }
 
 fn with_secret(text: &str) -> Option<Url> {

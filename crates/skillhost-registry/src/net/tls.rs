@@ -11,15 +11,16 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
-use crate::Fetcher;
+use super::git_config::GitConfig;
+use crate::context::Context;
 use crate::error::Result;
 
 /// The provider stays inside this configuration, so a host program's own choice is untouched.
-pub(super) fn config(fetcher: &Fetcher) -> Result<ClientConfig> {
+pub(super) fn config(context: &Context, git_config: &GitConfig) -> Result<ClientConfig> {
     #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     let provider = Arc::new(ring::default_provider());
     let trust = Trust {
-        authorities: private_authorities(fetcher),
+        authorities: private_authorities(context, git_config),
         private: OnceLock::new(),
         system: OnceLock::new(),
         provider: Arc::clone(&provider),
@@ -32,13 +33,13 @@ pub(super) fn config(fetcher: &Fetcher) -> Result<ClientConfig> {
         .with_no_client_auth())
 }
 
-fn private_authorities(fetcher: &Fetcher) -> Vec<PathBuf> {
-    let named = ["GIT_SSL_CAINFO", "SSL_CERT_FILE"].map(|name| fetcher.variables.get(name));
+fn private_authorities(context: &Context, git_config: &GitConfig) -> Vec<PathBuf> {
+    let named = ["GIT_SSL_CAINFO", "SSL_CERT_FILE"].map(|name| context.variables.get(name));
     let files = named.into_iter().flatten().map(PathBuf::from);
     let is_readable = |file: &PathBuf| {
-        fs_err::File::open(file).inspect_err(|error| fetcher.warn(error.to_string())).is_ok()
+        fs_err::File::open(file).inspect_err(|error| context.warn(error.to_string())).is_ok()
     };
-    files.chain(fetcher.git_config().authorities()).filter(is_readable).collect()
+    files.chain(git_config.authorities()).filter(is_readable).collect()
 }
 
 /// Reading certificates takes longer than many a fetch, so each set waits until it is needed.

@@ -1,19 +1,25 @@
 //! One command's view of a project, held under the process lock.
 
-use std::io::ErrorKind;
-use std::path::Path;
+use std::mem;
 
-use fs_err as fs;
-use skillhost_format::{Lock, Manifest, ManifestEditor, ProjectFileError, Receipts};
+use skillhost_format::{Disabled, Lock, Manifest, ManifestEditor, Receipts};
 
-use super::disk::{Layout, ProcessLock, Transaction, recover};
-use super::error::Result;
-use super::resolve::{Packset, Resolver, dependencies_of, salvage};
-use super::{Outcome, Project, ProjectError};
-use crate::Progress;
+use super::setup::Setup;
+use crate::context::Context;
+use crate::disk::{Layout, ProcessLock, Transaction, recover};
+use crate::error::{ProjectError, ProjectResult};
+use crate::outcome::{Backup, Outcome};
+use crate::paths::{read_file, read_filled};
+use crate::plan::{
+    Install, NOT_LINKED, Present, examine_unsettled, fetch_missing, plan_arrangement, plan_guests,
+    plan_install, survey,
+};
+use crate::progress::Progress;
+use crate::resolve::{Packset, Resolver, Scope, dependencies_of, relock, salvage};
+use crate::review::admit;
 
-pub(super) struct Session<'a> {
-    pub(super) project: &'a Project,
+pub(super) struct Session {
+    pub(super) setup: Setup,
     pub(super) layout: Layout,
     /// The manifest, with this command's edits.
     pub(super) manifest: Manifest,
@@ -22,6 +28,8 @@ pub(super) struct Session<'a> {
     /// What is installed now.
     pub(super) receipts: Receipts,
     pub(super) outcome: Outcome,
+    disabled: Disabled,
+    recovered: Recovered,
     editor: ManifestEditor,
     /// What the editor held at first, which for a missing manifest is what the lock implies.
     unedited: Vec<u8>,
@@ -41,35 +49,24 @@ pub(super) enum Needs {
     NoLock,
 }
 
-impl Project {
-    /// Runs a command that may write. It sees each server as it is now, not as it was last time.
-    pub(super) fn write(
-        &self,
-        needs: Needs,
-        command: impl FnOnce(Session) -> Result<Outcome>,
-    ) -> Result<Outcome> {
-        let mut outcome = command(self.afresh().open(needs)?)?;
-        outcome.diagnostics.extend((self.after_write)());
-        Ok(outcome)
-    }
-
-    pub(super) fn afresh(&self) -> Self {
-        let mut project = self.clone();
-        project.fetcher.session = std::sync::Arc::default();
-        project
-    }
-
-    pub(super) fn open(&self, needs: Needs) -> Result<Session<'_>> {
-        let alone = ProcessLock::acquire(&self.places, &|| self.fetcher.report(Progress::Waiting))?;
+impl Session {
+    /// Waits for the project, and finishes what a killed command left.
+    pub(super) fn open(setup: &Setup, needs: Needs) -> ProjectResult<Self> {
+        // A command sees each server as it is now, not as an earlier command found it.
+        let setup = Setup { fetcher: setup.fetcher.afresh(), ..setup.clone() };
+        let context = setup.fetcher.context();
+        let alone = ProcessLock::acquire(&setup.places, &|| context.report(Progress::Waiting))?;
         let mut outcome = Outcome::default();
-        recover(&Layout::of(&self.places)?, &mut outcome)?;
+        let mut recovered = Recovered { backups: Vec::new(), context: context.clone() };
+        recover(&Layout::of(&setup.places)?, |backup| recovered.backups.push(backup))?;
         // Recovery may have put a stranger's link in the lock's place.
-        let layout = Layout::of(&self.places)?;
+        let layout = Layout::of(&setup.places)?;
 
         let manifest_file = read_filled(&layout.manifest)?;
         let bytes = manifest_file.as_deref().unwrap_or_default();
-        let manifest = self.parse_manifest(bytes)?;
-        let editor = ManifestEditor::parse(bytes).map_err(broken(&layout.manifest))?;
+        let manifest = setup.parse_manifest(bytes)?;
+        let editor =
+            ManifestEditor::parse(bytes).map_err(ProjectError::broken(&layout.manifest))?;
 
         let lock_file = read_filled(&layout.lock)?;
         let parsed =
@@ -78,23 +75,27 @@ impl Project {
             Some((bytes, Err(error)))
                 if error.is_merge_conflict() && needs == Needs::LockToRepair =>
             {
-                let sides = Lock::parse_conflicted(bytes).map_err(broken(&layout.lock))?;
+                let sides =
+                    Lock::parse_conflicted(bytes).map_err(ProjectError::broken(&layout.lock))?;
                 outcome.warn(
                     "lock-repaired",
                     "skillhost.lock held merge-conflict markers, and was repaired",
                 );
-                (salvage(self, &manifest, sides), false)
+                (salvage(setup.scope(&manifest), sides), false)
             }
-            Some((_, lock)) => (lock.map_err(broken(&layout.lock))?, true),
+            Some((_, lock)) => (lock.map_err(ProjectError::broken(&layout.lock))?, true),
             None => (Lock::default(), true),
         };
 
-        let receipts_file = read(&layout.receipts)?;
+        let receipts_file = read_file(&layout.receipts)?;
         let receipts = receipts_file.as_deref().map(Receipts::parse).transpose();
-        let receipts = receipts.map_err(broken(&layout.receipts))?.unwrap_or_default();
+        let receipts =
+            receipts.map_err(ProjectError::broken(&layout.receipts))?.unwrap_or_default();
 
-        let mut session = Session {
-            project: self,
+        let mut session = Self {
+            disabled: Disabled::new(&manifest, &setup.user),
+            setup,
+            recovered,
             layout,
             manifest,
             lock,
@@ -117,30 +118,66 @@ impl Project {
         Ok(session)
     }
 
-    pub(super) fn parse_manifest(&self, bytes: &[u8]) -> Result<Manifest> {
-        let parse = if self.places.is_global() { Manifest::parse_user } else { Manifest::parse };
-        parse(bytes).map_err(broken(&self.places.manifest()))
+    pub(super) fn scope(&self) -> Scope<'_> {
+        self.setup.scope(&self.manifest)
     }
-}
 
-impl Session<'_> {
+    pub(super) fn present(&self) -> Present<'_> {
+        Present {
+            scope: self.scope(),
+            layout: &self.layout,
+            lock: &self.lock,
+            receipts: &self.receipts,
+            disabled: &self.disabled,
+        }
+    }
+
+    /// The backups that finishing a killed command made, for the caller to report.
+    pub(super) fn take_recovered(&mut self) -> Vec<Backup> {
+        mem::take(&mut self.recovered.backups)
+    }
+
+    /// For a caller that will not show the backups in its outcome: they are a warning instead.
+    pub(super) fn announce_recovered(&mut self) {
+        self.recovered.announce();
+    }
+
+    /// The error for a name that is neither a pack nor a skill of one.
+    pub(super) fn unknown(&self, name: &str) -> ProjectError {
+        let names = self
+            .manifest
+            .dependencies
+            .keys()
+            .chain(self.lock.skills().map(|(_, skill)| &skill.name));
+        ProjectError::unknown(
+            self.setup.places.manifest().display().to_string(),
+            "pack or installed skill",
+            name,
+            names,
+        )
+    }
+
     pub(super) fn has_manifest(&self) -> bool {
         self.manifest_file.is_some()
     }
 
     /// Fails if there is no manifest, no lock and nothing installed.
-    pub(super) fn existing(self) -> Result<Self> {
+    pub(super) fn existing(self) -> ProjectResult<Self> {
         match (&self.manifest_file, &self.lock_file) {
             (None, None) if self.receipts.skills.is_empty() && !self.layout.manifest.exists() => {
-                Err(ProjectError::NoManifest { path: self.project.places.manifest() })
+                Err(ProjectError::NoManifest { path: self.setup.places.manifest() })
             }
             _ => Ok(self),
         }
     }
 
-    pub(super) fn edit<T>(&mut self, edit: impl FnOnce(&mut ManifestEditor) -> T) -> Result<T> {
+    pub(super) fn edit<T>(
+        &mut self,
+        edit: impl FnOnce(&mut ManifestEditor) -> T,
+    ) -> ProjectResult<T> {
         let value = edit(&mut self.editor);
-        self.manifest = self.project.parse_manifest(&self.editor.to_bytes())?;
+        self.manifest = self.setup.parse_manifest(&self.editor.to_bytes())?;
+        self.disabled = Disabled::new(&self.manifest, &self.setup.user);
         Ok(value)
     }
 
@@ -150,16 +187,17 @@ impl Session<'_> {
     }
 
     /// Has a missing manifest written, under `heading`, even if nothing is added to it.
-    pub(super) fn create_manifest(&mut self, heading: &str) -> Result<()> {
+    pub(super) fn create_manifest(&mut self, heading: &str) -> ProjectResult<()> {
         let text = [heading.as_bytes(), &self.editor.to_bytes()].concat();
-        self.editor = ManifestEditor::parse(&text).map_err(broken(&self.layout.manifest))?;
+        self.editor =
+            ManifestEditor::parse(&text).map_err(ProjectError::broken(&self.layout.manifest))?;
         Ok(())
     }
 
     /// The lock for the manifest as it now is.
-    pub(super) fn resolve(&mut self, unlock: Packset, typed: &[String]) -> Result<Lock> {
-        let resolver = Resolver::new(self.project, &self.manifest, &self.lock);
-        let lock = resolver.unlock(unlock).typed(typed).resolve(&mut self.outcome.diagnostics)?;
+    pub(super) fn resolve(&mut self, unlock: Packset, typed: &[String]) -> ProjectResult<Lock> {
+        let resolver = Resolver::new(self.setup.scope(&self.manifest), &self.lock);
+        let lock = relock(resolver.unlock(unlock).typed(typed), &mut self.outcome.diagnostics)?;
         for (name, dependency) in &self.manifest.dependencies {
             let skills = || lock.packs.get(name).into_iter().flat_map(|pack| &pack.skills);
             for old in dependency.rename.keys() {
@@ -173,12 +211,41 @@ impl Session<'_> {
         Ok(lock)
     }
 
+    /// Makes the folders match `lock`, and writes it with the manifest.
+    pub(super) fn install(mut self, lock: Lock, how: &Install) -> ProjectResult<Outcome> {
+        let (present, mut warnings) = (self.present(), Vec::new());
+        let mut surveyed = survey(present, Some(&lock), how)?;
+        examine_unsettled(&mut surveyed, how)?;
+        let arrivals = fetch_missing(present.scope, &surveyed)?;
+        let admitted = admit(arrivals, present.limits(), &mut warnings)?;
+        let plan =
+            plan_install(present, (&lock, &surveyed), admitted, || self.setup.own_skills(), how)?;
+
+        self.outcome.diagnostics.extend(warnings);
+        self.outcome.absorb(plan.outcome);
+        self.outcome.record_packs(&self.lock, &lock);
+        if how.dry_run {
+            return Ok(self.outcome);
+        }
+        self.receipts = plan.receipts;
+        self.commit(plan.transaction, Some(&lock))
+    }
+
+    /// Writes the manifest, and moves and links what is installed as it now says. Nothing is fetched.
+    pub(super) fn rearrange(mut self) -> ProjectResult<Outcome> {
+        let plan =
+            plan_arrangement(self.present(), &survey(self.present(), None, &Install::default())?)?;
+        self.outcome.absorb(plan.outcome);
+        self.receipts = plan.receipts;
+        self.commit(plan.transaction, None)
+    }
+
     /// Writes whatever differs from what was found. `lock` is given once the skills match it.
     pub(super) fn commit(
         mut self,
         mut transaction: Transaction,
         lock: Option<&Lock>,
-    ) -> Result<Outcome> {
+    ) -> ProjectResult<Outcome> {
         let manifest = self.editor.to_bytes();
         self.outcome.manifest_changed = manifest != self.unedited;
         transaction.manifest = self.outcome.manifest_changed.then_some(manifest);
@@ -193,10 +260,26 @@ impl Session<'_> {
         if has_receipts
             && !(is_current && transaction.steps.is_empty() && transaction.links.is_empty())
         {
-            transaction.receipts = Some(self.receipts);
+            transaction.receipts = Some(self.receipts.clone());
         }
         transaction.commit(&self.layout, &mut self.outcome)?;
+        // The command itself has succeeded by now, so this can only warn.
+        if let Err(error) = self.link_guests() {
+            self.outcome.warn(NOT_LINKED, error.to_string());
+        }
+        let recovered = self.take_recovered();
+        self.outcome.backups.splice(..0, recovered);
         Ok(self.outcome)
+    }
+
+    /// The host's gate judges what is on disk, so its answer comes after the command's own changes.
+    fn link_guests(&mut self) -> ProjectResult<()> {
+        let Some(host) = &self.setup.host else { return Ok(()) };
+        let guests = host.guests()?;
+        let plan = plan_guests(self.present(), &guests);
+        self.outcome.diagnostics.extend(guests.diagnostics);
+        self.outcome.absorb(plan.outcome);
+        plan.transaction.commit(&self.layout, &mut self.outcome)
     }
 
     fn lock_bytes(&self, lock: &Lock) -> Vec<u8> {
@@ -205,21 +288,28 @@ impl Session<'_> {
     }
 }
 
-/// A file's content, if it exists. A pipe or a device in its place is an error, not a wait.
-pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::metadata(path) {
-        Ok(metadata) if metadata.is_file() => Ok(Some(fs::read(path)?)),
-        Ok(_) => Err(ProjectError::Unsafe { path: path.into(), problem: "it is not a plain file" }),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error.into()),
+/// The backups that finishing a killed command made.
+///
+/// Only a command that writes, and succeeds, has an outcome to name them in. However else the
+/// session ends, the user must still learn where their edits went.
+struct Recovered {
+    backups: Vec<Backup>,
+    context: Context,
+}
+
+impl Drop for Recovered {
+    fn drop(&mut self) {
+        self.announce();
     }
 }
 
-/// Like [`read`], but an empty file counts as none: a sandbox leaves those where it mounts.
-pub(super) fn read_filled(path: &Path) -> Result<Option<Vec<u8>>> {
-    Ok(read(path)?.filter(|bytes| !bytes.is_empty()))
-}
-
-pub(super) fn broken(path: &Path) -> impl FnOnce(ProjectFileError) -> ProjectError {
-    move |cause| ProjectError::File { path: path.into(), cause }
+impl Recovered {
+    fn announce(&mut self) {
+        for Backup { name, path } in self.backups.drain(..) {
+            let path = path.display();
+            self.context.warn(format!(
+                "an earlier command was interrupted, and your `{name}` is now in the backup {path}"
+            ));
+        }
+    }
 }

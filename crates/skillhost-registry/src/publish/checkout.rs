@@ -6,17 +6,19 @@ use git2::Oid;
 use skillhost_format::{PackTable, Pin};
 use url::Url;
 
-use super::{PublishError, Result};
-use crate::git::{Git, full_id};
+use super::error::{PublishError, Result};
+use crate::error::SourceError;
+use crate::git::{Git, GitProgram, Remote, full_id};
 use crate::index::Location;
-use crate::{Fetcher, SourceError, source};
+use crate::source::{commit_date, split_tag};
 
 /// How many uncommitted paths an error names.
 const PATHS_SHOWN: usize = 8;
 
 /// A checkout in which the pack's folder is as it was committed.
 pub(super) struct Checkout<'a> {
-    git: Git<'a>,
+    git: &'a Git,
+    program: GitProgram<'a>,
     pub(super) top: PathBuf,
     /// The pack's folder, from the top.
     pub(super) prefix: String,
@@ -24,10 +26,11 @@ pub(super) struct Checkout<'a> {
 }
 
 impl<'a> Checkout<'a> {
-    pub(super) fn open(fetcher: &'a Fetcher, folder: &'a Path) -> Result<Self> {
-        let git = Git { fetcher, url: "the pack's repository", folder };
+    pub(super) fn open(git: &'a Git, folder: &'a Path) -> Result<Self> {
+        let program = GitProgram { net: &git.net, url: "the pack's repository", folder };
         let no_repository = |cause| PublishError::NoRepository { folder: folder.to_owned(), cause };
-        let facts = match git.local(&["rev-parse", "--show-toplevel", "--show-prefix", "HEAD"]) {
+        let facts = match program.local(&["rev-parse", "--show-toplevel", "--show-prefix", "HEAD"])
+        {
             Err(SourceError::Git { message, .. }) => return Err(no_repository(message)),
             facts => facts?,
         };
@@ -38,7 +41,7 @@ impl<'a> Checkout<'a> {
             return Err(no_repository("its commit has no SHA-1 id".to_owned()));
         };
         let status =
-            git.local(&["status", "--porcelain", "--untracked-files=normal", "--", "."])?;
+            program.local(&["status", "--porcelain", "--untracked-files=normal", "--", "."])?;
         let paths: Vec<_> = status
             .lines()
             .filter_map(|line| line.get(3..))
@@ -48,7 +51,13 @@ impl<'a> Checkout<'a> {
         if !paths.is_empty() {
             return Err(PublishError::Uncommitted { paths });
         }
-        Ok(Self { git, top: top.into(), prefix: prefix.trim_end_matches('/').to_owned(), commit })
+        Ok(Self {
+            git,
+            program,
+            top: top.into(),
+            prefix: prefix.trim_end_matches('/').to_owned(),
+            commit,
+        })
     }
 
     /// The commit, where it lies on this machine.
@@ -57,14 +66,15 @@ impl<'a> Checkout<'a> {
     }
 
     pub(super) fn date(&self) -> Option<String> {
-        let time = self.git.fetcher.date(&self.pin()).ok()??;
+        let time = commit_date(self.git, &self.pin()).ok()??;
         Some(jiff::Timestamp::try_from(time).ok()?.to_string())
     }
 
     /// The URL of the branch's remote, else of `origin`, else of the first, before any `insteadOf`.
     pub(super) fn remote_url(&self) -> Option<String> {
-        let ask =
-            |arguments: &[&str]| Some(self.git.local(arguments).ok()?.lines().next()?.to_owned());
+        let ask = |arguments: &[&str]| {
+            Some(self.program.local(arguments).ok()?.lines().next()?.to_owned())
+        };
         let tracked = ask(&["symbolic-ref", "--short", "--quiet", "HEAD"])
             .and_then(|branch| ask(&["config", "--get", &format!("branch.{branch}.remote")]));
         let names = [tracked, Some("origin".to_owned()), ask(&["remote"])];
@@ -81,13 +91,13 @@ impl<'a> Checkout<'a> {
     pub(super) fn pushed_to(&self, url: Option<String>, pack: &PackTable) -> Result<Location> {
         let commit = self.commit.to_string();
         let Some(url) = url else { return Err(PublishError::Unpushed { commit, url }) };
-        self.git.fetcher.session.refs.forget(&crate::net::redact(&url));
-        let remote = self.git.fetcher.remote(&url)?;
+        self.git.forget(&url);
+        let remote = Remote::open(self.git, &url)?;
         if !remote.reaches(self.commit)? {
             return Err(PublishError::Unpushed { commit, url: Some(remote.url) });
         }
         let is_its_tag = |tag: &str| {
-            source::split_tag(tag).is_some_and(|(name, version)| {
+            split_tag(tag).is_some_and(|(name, version)| {
                 version == pack.version && name.is_none_or(|name| name == pack.name)
             })
         };

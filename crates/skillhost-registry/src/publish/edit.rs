@@ -11,9 +11,10 @@ use git2::build::TreeUpdateBuilder;
 use git2::{FileMode, Oid, Repository, Signature};
 use url::Url;
 
-use super::Result;
-use crate::git::Git;
-use crate::{Fetcher, Registry, SourceError};
+use super::error::Result;
+use crate::error::SourceError;
+use crate::git::{Git, GitProgram, Remote};
+use crate::index::Registry;
 
 /// Each lost race is someone else's success, so this many may publish at the same moment.
 const ATTEMPTS: u32 = 30;
@@ -47,76 +48,71 @@ impl Change {
     }
 }
 
-impl Fetcher {
-    /// Pushes what `edit` makes of the newest index. False if it made no change.
-    ///
-    /// The commit is in the name that git would use in the folder `author_in`.
-    pub(super) fn edit_registry(
-        &self,
-        url: &str,
-        branch: Option<&str>,
-        message: &str,
-        author_in: &Path,
-        edit: impl Fn(&Registry) -> Result<Vec<Change>>,
-    ) -> Result<bool> {
-        if let Some(branch) =
-            branch.filter(|branch| !git2::Branch::name_is_valid(branch).unwrap_or(false))
-        {
-            return Err(SourceError::invalid(branch, "it cannot be the name of a branch").into());
-        }
-        let author = author(&Git { fetcher: self, url, folder: author_in })?;
-        // git runs in another folder, where a relative path would mean something else.
-        let local = self
-            .local_repository(url)
-            .and_then(|path| Url::from_file_path(std::path::absolute(path).ok()?).ok());
-        let address = local.as_ref().map_or(url, Url::as_str);
-
-        let mut refusal = None;
-        for attempt in 1..=ATTEMPTS {
-            self.session.refs.forget(url);
-            self.session.routes.forget(url);
-            let refs = self.remote(url)?.refs()?;
-            let default = refs
-                .default_branch()
-                .ok_or_else(|| SourceError::not_found(url, "default branch"))?;
-            let base = branch.filter(|branch| refs.branch(branch).is_some()).unwrap_or(default);
-
-            let folder = self.cache.scratch()?;
-            let git = Git { fetcher: self, url, folder: folder.path() };
-            git.init()?;
-            let refspec = format!("refs/heads/{base}:refs/heads/base");
-            git.remote(&[&FETCH_TIP[..], &["--", address, &refspec]].concat(), "")?;
-            let clone = Repository::open_bare(folder.path()).map_err(io::Error::other)?;
-            let parent = clone.refname_to_id("refs/heads/base").map_err(io::Error::other)?;
-            if let Some((_, error)) = refusal.take_if(|(tried, _)| *tried == parent) {
-                // Nobody else pushed, so the refusal was meant for us.
-                return Err(error);
-            }
-            let changes = edit(&self.registry_in_clone(url, folder.path(), parent)?)?;
-            if changes.is_empty() {
-                return Ok(false);
-            }
-            let commit =
-                commit(&clone, parent, &changes, &author, message).map_err(io::Error::other)?;
-            let refspec = format!("{commit}:refs/heads/{}", branch.unwrap_or(default));
-            match git.remote(&["--git-dir=.", "push", "--progress", "--", address, &refspec], "") {
-                Err(error @ SourceError::Git { .. }) if attempt < ATTEMPTS => {
-                    refusal = Some((parent, error.into()))
-                }
-                outcome => return Ok(outcome.map(|_| true)?),
-            }
-            // The commit's id is as good as a random number, and keeps rivals out of step.
-            let jitter = commit.as_bytes().first().copied().unwrap_or(0);
-            thread::sleep(Duration::from_millis(
-                200 + u64::from(jitter) * u64::from(attempt.min(4)),
-            ));
-        }
-        Ok(false)
+/// Pushes what `edit` makes of the newest index. False if it made no change.
+///
+/// The commit is in the name that git would use in the folder `author_in`.
+pub(super) fn edit_registry(
+    git: &Git,
+    url: &str,
+    branch: Option<&str>,
+    message: &str,
+    author_in: &Path,
+    edit: impl Fn(&Registry) -> Result<Vec<Change>>,
+) -> Result<bool> {
+    if let Some(branch) =
+        branch.filter(|branch| !git2::Branch::name_is_valid(branch).unwrap_or(false))
+    {
+        return Err(SourceError::invalid(branch, "it cannot be the name of a branch").into());
     }
+    let author = author(&GitProgram { net: &git.net, url, folder: author_in })?;
+    // git runs in another folder, where a relative path would mean something else.
+    let local = git
+        .net
+        .local_repository(url)
+        .and_then(|path| Url::from_file_path(std::path::absolute(path).ok()?).ok());
+    let address = local.as_ref().map_or(url, Url::as_str);
+
+    let mut refusal = None;
+    for attempt in 1..=ATTEMPTS {
+        git.forget(url);
+        let refs = Remote::open(git, url)?.refs()?;
+        let default =
+            refs.default_branch().ok_or_else(|| SourceError::not_found(url, "default branch"))?;
+        let base = branch.filter(|branch| refs.branch(branch).is_some()).unwrap_or(default);
+
+        let folder = git.context().cache.scratch()?;
+        let program = GitProgram { net: &git.net, url, folder: folder.path() };
+        program.init()?;
+        let refspec = format!("refs/heads/{base}:refs/heads/base");
+        program.remote(&[&FETCH_TIP[..], &["--", address, &refspec]].concat(), "")?;
+        let clone = Repository::open_bare(folder.path()).map_err(io::Error::other)?;
+        let parent = clone.refname_to_id("refs/heads/base").map_err(io::Error::other)?;
+        if let Some((_, error)) = refusal.take_if(|(tried, _)| *tried == parent) {
+            // Nobody else pushed, so the refusal was meant for us.
+            return Err(error);
+        }
+        let changes = edit(&Registry::in_clone(git, url, folder.path(), parent)?)?;
+        if changes.is_empty() {
+            return Ok(false);
+        }
+        let commit =
+            commit(&clone, parent, &changes, &author, message).map_err(io::Error::other)?;
+        let refspec = format!("{commit}:refs/heads/{}", branch.unwrap_or(default));
+        match program.remote(&["--git-dir=.", "push", "--progress", "--", address, &refspec], "") {
+            Err(error @ SourceError::Git { .. }) if attempt < ATTEMPTS => {
+                refusal = Some((parent, error.into()))
+            }
+            outcome => return Ok(outcome.map(|_| true)?),
+        }
+        // The commit's id is as good as a random number, and keeps rivals out of step.
+        let jitter = commit.as_bytes().first().copied().unwrap_or(0);
+        thread::sleep(Duration::from_millis(200 + u64::from(jitter) * u64::from(attempt.min(4))));
+    }
+    Ok(false)
 }
 
 /// Whoever git would name, or the program itself where git knows nobody, as in a CI job.
-pub(super) fn author(git: &Git) -> io::Result<Signature<'static>> {
+pub(super) fn author(git: &GitProgram) -> io::Result<Signature<'static>> {
     let identity = git.local(&["var", "GIT_COMMITTER_IDENT"]).unwrap_or_default();
     let known = identity
         .split_once(" <")

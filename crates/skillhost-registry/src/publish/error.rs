@@ -1,9 +1,13 @@
+//! What can go wrong in writing to a registry.
+
 use std::path::PathBuf;
 
 use semver::Version;
 use skillhost_format::{Diagnostic, Hint};
 
-use crate::SourceError;
+use crate::error::SourceError;
+
+pub(super) type Result<T, E = PublishError> = std::result::Result<T, E>;
 
 /// A registry was not changed.
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +61,21 @@ impl From<std::io::Error> for PublishError {
 }
 
 impl Hint for PublishError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Manifest { .. } => "not-a-pack",
+            Self::NoRepository { .. } => "no-repository",
+            Self::Uncommitted { .. } => "uncommitted",
+            Self::Unpushed { .. } => "unpushed",
+            Self::Lint { .. } => "lint-errors",
+            Self::Exists { .. } => "version-exists",
+            Self::NameClash { .. } => "name-clash",
+            Self::BuiltIn => "built-in-registry",
+            Self::AlreadyRegistry { .. } => "already-a-registry",
+            Self::Source(cause) => cause.code(),
+        }
+    }
+
     fn hint(&self) -> Option<String> {
         let fixed = match self {
             Self::Manifest { .. } => {

@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobMatcher};
+use glob::{MatchOptions, Pattern, PatternError};
 use skillhost_format::{
     Diagnostic, Manifest, Naming, PackTable, Strictness, is_skill_file, lint, normalize_name,
 };
 
 use super::checkout::Checkout;
 use super::edit::{Change, Content};
-use super::{PublishError, Result};
-use crate::index::{Location, SCHEMA};
-use crate::skills::discover;
+use super::error::{PublishError, Result};
+use crate::cache::Stored;
+use crate::fetcher::Fetcher;
+use crate::git::Remote;
+use crate::index::{Location, Release, ReleasedSkill, SCHEMA};
+use crate::skills::{Listed, Wanted, discover};
 use crate::tree::{Tree, join};
-use crate::{Fetcher, Listed, Release, ReleasedSkill, Stored, Wanted};
 
 pub(super) const MANIFEST: &str = "skillhost.toml";
 
@@ -56,8 +58,13 @@ impl Pack {
                 .filter(|folder| *folder != ".")
                 .unwrap_or(&table.name);
             let bytes = fs_err::read(stored.folder.join(file))?;
-            let found =
-                lint(&bytes, Naming::Folder(folder), &paths, Strictness::Lenient, &fetcher.limits);
+            let found = lint(
+                &bytes,
+                Naming::Folder(folder),
+                &paths,
+                Strictness::Lenient,
+                &fetcher.context().limits,
+            );
             findings.extend(
                 found.into_iter().map(|finding| finding.in_file(Path::new(&skill.path).join(file))),
             );
@@ -115,17 +122,19 @@ fn select(
 ) -> Result<(Vec<Listed>, Vec<Diagnostic>)> {
     let manifest = checkout.top.join(&checkout.prefix).join(MANIFEST);
     let invalid = |problem| PublishError::Manifest { manifest: manifest.clone(), problem };
-    let tree =
-        Tree::of_commit(&fetcher.remote(checkout.pin().location())?, &checkout.commit.to_string())?;
-    let found = discover(fetcher, &tree, &checkout.prefix, &table.name, false)?;
+    let tree = Tree::of_commit(
+        &Remote::open(&fetcher.git, checkout.pin().location())?,
+        &checkout.commit.to_string(),
+    )?;
+    let found = discover(fetcher.context(), &tree, &checkout.prefix, &table.name, false)?;
     let globs = table
         .skills
         .iter()
         .flatten()
-        .map(|pattern| glob(pattern).map_err(|error| invalid(error.to_string())));
+        .map(|pattern| Glob::new(pattern).map_err(|error| invalid(error.to_string())));
     let globs = globs.collect::<Result<Vec<_>>>()?;
 
-    let mut unused: Vec<_> = globs.iter().map(GlobMatcher::glob).collect();
+    let mut unused: Vec<_> = globs.iter().map(|glob| glob.written).collect();
     let mut is_ours = |folder: &str| {
         let inner = folder
             .strip_prefix(&join(&checkout.prefix, ""))
@@ -137,8 +146,8 @@ fn select(
             return inner == "." || !folders().any(|folder| read_table(&here.join(folder)).is_ok());
         }
         let matching: Vec<_> =
-            globs.iter().filter(|glob| folders().any(|folder| glob.is_match(folder))).collect();
-        unused.retain(|unused| matching.iter().all(|glob| glob.glob() != *unused));
+            globs.iter().filter(|glob| folders().any(|folder| glob.matches(folder))).collect();
+        unused.retain(|unused| matching.iter().all(|glob| glob.written != *unused));
         !matching.is_empty()
     };
 
@@ -165,9 +174,34 @@ fn select(
     Ok((by_name.into_values().collect(), errors))
 }
 
-fn glob(pattern: &str) -> std::result::Result<GlobMatcher, globset::Error> {
-    let pattern =
-        pattern.trim_start_matches("./").trim_end_matches("/SKILL.md").trim_end_matches('/');
-    let pattern = if pattern.is_empty() { "." } else { pattern };
-    Ok(GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher())
+/// One entry of `[pack] skills`.
+struct Glob<'a> {
+    written: &'a str,
+    alternatives: Vec<Pattern>,
+}
+
+impl<'a> Glob<'a> {
+    fn new(written: &'a str) -> Result<Self, PatternError> {
+        let written =
+            written.trim_start_matches("./").trim_end_matches("/SKILL.md").trim_end_matches('/');
+        let written = if written.is_empty() { "." } else { written };
+        let alternatives = without_braces(written).into_iter().map(|text| Pattern::new(&text));
+        Ok(Self { written, alternatives: alternatives.collect::<Result<_, _>>()? })
+    }
+
+    fn matches(&self, folder: &Path) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        self.alternatives.iter().any(|pattern| pattern.matches_path_with(folder, options))
+    }
+}
+
+/// `a/{b,c}` as `a/b` and `a/c`.
+fn without_braces(pattern: &str) -> Vec<String> {
+    let innermost =
+        pattern.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+    let Some(((before, choices), after)) = innermost else { return vec![pattern.into()] };
+    choices
+        .split(',')
+        .flat_map(|choice| without_braces(&format!("{before}{choice}{after}")))
+        .collect()
 }

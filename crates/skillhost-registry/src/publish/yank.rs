@@ -1,15 +1,15 @@
 //! The one change that a published line may undergo.
 
 use semver::Version;
-use serde_json::Value;
-use skillhost_format::normalize_name;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
-use super::Result;
 use super::edit::Change;
-use crate::index::pack_file;
-use crate::{Fetcher, Registry, SourceError};
+use super::error::Result;
+use crate::error::SourceError;
+use crate::index::{Registry, pack_file};
 
-/// How to [`Fetcher::yank`].
+/// How to [`Publisher::yank`](crate::Publisher::yank).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct YankOptions {
@@ -19,27 +19,12 @@ pub struct YankOptions {
     pub branch: Option<String>,
 }
 
-impl Fetcher {
-    /// Withdraws a version from new resolutions.
-    ///
-    /// Locks that hold it still restore it. Returns false if it was so already.
-    pub fn yank(
-        &self,
-        registry: &str,
-        pack: &str,
-        version: &Version,
-        options: &YankOptions,
-    ) -> Result<bool> {
-        let (yanked, branch) = (!options.undo, options.branch.as_deref());
-        let pack = normalize_name(pack).unwrap_or_default();
-        let message = format!("{} {pack} {version}", if yanked { "Yank" } else { "Restore" });
-        let (registry, here) = (self.writable(registry)?, self.base.join("."));
-        let edit = |latest: &Registry| mark(latest, &pack, version, yanked);
-        self.edit_registry(registry.url(), branch, &message, &here, edit)
-    }
-}
-
-fn mark(registry: &Registry, pack: &str, version: &Version, yanked: bool) -> Result<Vec<Change>> {
+pub(super) fn mark_yanked(
+    registry: &Registry,
+    pack: &str,
+    version: &Version,
+    yanked: bool,
+) -> Result<Vec<Change>> {
     let releases = registry.releases(pack)?;
     let missing = || SourceError::NoSuchReference {
         url: registry.url().to_owned(),
@@ -50,14 +35,26 @@ fn mark(registry: &Registry, pack: &str, version: &Version, yanked: bool) -> Res
     if release.ok_or_else(missing)?.yanked == yanked {
         return Ok(Vec::new());
     }
-    // Through `Value`, so that fields which this version does not know stay as they are.
-    let rewrite = |line: &str| match serde_json::from_str::<Value>(line) {
-        Ok(mut json) if json["version"] == version.to_string() => {
-            json["yanked"] = yanked.into();
-            format!("{json}{}", &line[line.trim_end().len()..])
-        }
-        _ => line.to_owned(),
-    };
+    let rewrite = |line: &str| with_flag(line, version, yanked).unwrap_or_else(|| line.to_owned());
     let text = registry.pack_text(pack)?.split_inclusive('\n').map(rewrite).collect();
     Ok(vec![Change::text(pack_file(pack), text)])
+}
+
+/// The line with its flag set, if it is that of `version`. A newer skillhost may have written fields
+/// that this one does not know, so every other byte stays as it is.
+fn with_flag(line: &str, version: &Version, yanked: bool) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Line<'a> {
+        version: Version,
+        #[serde(borrow)]
+        yanked: Option<&'a RawValue>,
+    }
+    let found =
+        serde_json::from_str::<Line>(line).ok().filter(|found| found.version == *version)?;
+    let Some(flag) = found.yanked else {
+        let (fields, line_end) = line.rsplit_once('}')?;
+        return Some(format!("{fields},\"yanked\":{yanked}}}{line_end}"));
+    };
+    let start = flag.get().as_ptr().addr() - line.as_ptr().addr();
+    Some(format!("{}{yanked}{}", line.get(..start)?, line.get(start + flag.get().len()..)?))
 }

@@ -4,62 +4,76 @@ use std::collections::BTreeSet;
 use std::io::{self, Read};
 
 use rayon::prelude::*;
-use skillhost_format::{Pin, is_skill_file};
+use skillhost_format::{Digest, Pin, is_skill_file};
 
-use super::Wanted;
 use super::files::SkillTree;
-use crate::cache::Draft;
-use crate::error::Result;
-use crate::fetcher::within_limit;
+use crate::cache::{Draft, Stored, StoredFile};
+use crate::context::Context;
+use crate::error::{Result, SourceError, within_limit};
 use crate::tree::{Entry, Kind, Tree};
-use crate::{Fetcher, SourceError, Stored, StoredFile};
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/v1";
 
-impl Fetcher {
-    /// Nothing is written until every skill is known to be within the limits.
-    pub(super) fn copy(&self, tree: &Tree, pin: &Pin, wanted: &[&Wanted]) -> Result<Vec<Stored>> {
-        let (mut skills, mut files) = (Vec::new(), 0);
-        for wanted in wanted {
-            let skill = SkillTree::read(self, tree, &wanted.path)?;
-            files += skill.files.len();
-            self.check_pack_files(&tree.url, files)?;
-            skills.push(skill);
-        }
-        tree.prefetch(skills.iter().flat_map(|skill| &skill.files).map(|(_, file)| file))?;
-        let sizes =
-            skills.par_iter().map(|skill| self.measure(tree, skill)).collect::<Result<Vec<_>>>()?;
-        self.check_pack_bytes(&tree.url, sizes.into_iter().fold(0, u64::saturating_add))?;
+/// A skill to fetch.
+#[derive(Clone, Debug)]
+pub struct Wanted {
+    pub(crate) path: String,
+    pub(crate) digest: Option<Digest>,
+}
 
-        let stored = skills.par_iter().zip(wanted).map(|(skill, wanted)| {
-            let draft = Draft::new(&self.cache)?;
-            let folders: BTreeSet<_> = (skill.files.iter())
-                .flat_map(|(path, _)| path.match_indices('/').map(|(end, _)| &path[..end]))
-                .collect();
-            for folder in folders {
-                draft.add_folder(folder).map_err(|error| explain(tree, folder, error))?;
-            }
-            let files =
-                skill.files.par_iter().map(|(path, file)| copy_file(tree, file, &draft, path));
-            let files = files.collect::<Result<_>>()?;
-            draft.finish(&self.cache, (pin, &wanted.path), files, wanted.digest)
-        });
-        stored.collect()
+impl Wanted {
+    /// The skill in the folder `path`, which must have this digest if one is given.
+    pub fn new(path: impl Into<String>, digest: Option<Digest>) -> Self {
+        Self { path: path.into(), digest }
     }
+}
 
-    fn measure(&self, tree: &Tree, skill: &SkillTree) -> Result<u64> {
-        let mut total = 0_u64;
-        for (path, file) in &skill.files {
-            let size = tree.size(file)?;
-            if is_skill_file(path) {
-                let what = format!("`{}` in {}", file.path, tree.url);
-                within_limit(&what, size, "skill-md-bytes", self.limits.skill_md_bytes)?;
-            }
-            total = total.saturating_add(size);
-            within_limit(&skill.name, total, "skill-bytes", self.limits.skill_bytes)?;
-        }
-        Ok(total)
+/// Nothing is written until every skill is known to be within the limits.
+pub(crate) fn store_skills(
+    context: &Context,
+    tree: &Tree,
+    pin: &Pin,
+    wanted: &[&Wanted],
+) -> Result<Vec<Stored>> {
+    let (mut skills, mut files) = (Vec::new(), 0);
+    for wanted in wanted {
+        let skill = SkillTree::read(context, tree, &wanted.path)?;
+        files += skill.files.len();
+        context.check_pack_files(&tree.url, files)?;
+        skills.push(skill);
     }
+    tree.prefetch(skills.iter().flat_map(|skill| &skill.files).map(|(_, file)| file))?;
+    let sizes =
+        skills.par_iter().map(|skill| measure(context, tree, skill)).collect::<Result<Vec<_>>>()?;
+    context.check_pack_bytes(&tree.url, sizes.into_iter().fold(0, u64::saturating_add))?;
+
+    let stored = skills.par_iter().zip(wanted).map(|(skill, wanted)| {
+        let draft = Draft::new(&context.cache)?;
+        let folders: BTreeSet<_> = (skill.files.iter())
+            .flat_map(|(path, _)| path.match_indices('/').map(|(end, _)| &path[..end]))
+            .collect();
+        for folder in folders {
+            draft.add_folder(folder).map_err(|error| explain(tree, folder, error))?;
+        }
+        let files = skill.files.par_iter().map(|(path, file)| copy_file(tree, file, &draft, path));
+        let files = files.collect::<Result<_>>()?;
+        draft.finish(&context.cache, (pin, &wanted.path), files, wanted.digest)
+    });
+    stored.collect()
+}
+
+fn measure(context: &Context, tree: &Tree, skill: &SkillTree) -> Result<u64> {
+    let mut total = 0_u64;
+    for (path, file) in &skill.files {
+        let size = tree.size(file)?;
+        if is_skill_file(path) {
+            let what = format!("`{}` in {}", file.path, tree.url);
+            within_limit(&what, size, "skill-md-bytes", context.limits.skill_md_bytes)?;
+        }
+        total = total.saturating_add(size);
+        within_limit(&skill.name, total, "skill-bytes", context.limits.skill_bytes)?;
+    }
+    Ok(total)
 }
 
 fn copy_file(tree: &Tree, file: &Entry, draft: &Draft, path: &str) -> Result<StoredFile> {

@@ -3,17 +3,31 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use rayon::prelude::*;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use skillhost_format::{Header, Lock, Naming, decode, is_ignored, is_skill_file, normalize_name};
+use serde::{Deserialize, Serialize};
+use skillhost_format::{Header, Lock, Naming, decode, is_ignored, normalize_name};
 
-use super::files::SkillTree;
-use crate::error::Result;
+use super::files::{SkillTree, skill_md};
+use crate::context::Context;
+use crate::error::{Result, SourceError};
 use crate::tree::{Address, Entry, Kind, Tree, join};
-use crate::{Fetcher, Listed, SourceError};
 
 /// Where the `skills` program records what it installed.
 const FOREIGN_LOCK: &str = "skills-lock.json";
+
+/// A skill that a source offers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Listed {
+    /// Its normalised name.
+    pub name: String,
+    /// Its folder, from the top of the source, which is `.`.
+    pub path: String,
+    /// What it says of itself.
+    pub description: String,
+    /// Whether it asks to be installed only by name (`metadata.internal`).
+    pub internal: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct Discovered {
@@ -27,12 +41,12 @@ pub(crate) struct Discovered {
 
 impl Discovered {
     /// The skills, with a warning for each that was passed over; or why none could be read.
-    pub(super) fn warn(self, fetcher: &Fetcher) -> Result<Vec<Listed>> {
+    pub(crate) fn warn(self, context: &Context) -> Result<Vec<Listed>> {
         for (_, error) in self.unreadable {
             if self.skills.is_empty() {
                 return Err(error);
             }
-            fetcher.warn(format!("skipped a skill: {error}"));
+            context.warn(format!("skipped a skill: {error}"));
         }
         for Listed { name, path, description, .. } in self.shadowed {
             // Many repositories keep a copy of each skill for each agent, which is no news.
@@ -40,7 +54,7 @@ impl Discovered {
             if let Ok(winner) = winner.map(|index| &self.skills[index])
                 && winner.description != description
             {
-                fetcher.warn(format!(
+                context.warn(format!(
                     "skipped {path}: {} is also called `{name}`; `--path` chooses between them",
                     winner.path
                 ));
@@ -51,7 +65,7 @@ impl Discovered {
 }
 
 pub(crate) fn discover(
-    fetcher: &Fetcher,
+    context: &Context,
     tree: &Tree,
     within: &str,
     pack: &str,
@@ -59,7 +73,7 @@ pub(crate) fn discover(
 ) -> Result<Discovered> {
     let start = tree.folder(within)?;
     let mut search = Search {
-        fetcher,
+        context,
         tree,
         start: start.path.clone(),
         found: Vec::new(),
@@ -72,7 +86,7 @@ pub(crate) fn discover(
 
     let mut discovered = Discovered::default();
     let mut readable = Vec::new();
-    for (folder, skill_md) in without_installed(fetcher, tree, found)? {
+    for (folder, skill_md) in without_installed(context, tree, found)? {
         let path = skill_md.path.clone();
         match tree.follow(skill_md) {
             Ok(skill_md) if skill_md.kind != Kind::Folder => readable.push((folder, skill_md)),
@@ -85,17 +99,17 @@ pub(crate) fn discover(
     let mut whole = Vec::new();
     for (folder, _) in readable.iter().filter(|_| is_all_wanted) {
         whole.extend(
-            SkillTree::read(fetcher, tree, &folder.path)
+            SkillTree::read(context, tree, &folder.path)
                 .map(|skill| skill.files)
                 .unwrap_or_default(),
         );
-        fetcher.check_pack_files(&tree.url, whole.len())?;
+        context.check_pack_files(&tree.url, whole.len())?;
     }
     tree.prefetch(
         whole.iter().map(|(_, file)| file).chain(readable.iter().map(|(_, skill_md)| skill_md)),
     )?;
 
-    let limits = &fetcher.limits;
+    let limits = &context.limits;
     let headers = readable.par_iter().map(|(folder, skill_md)| {
         let naming = Naming::Folder(if folder.path.is_empty() { pack } else { folder.name() });
         match tree.read(skill_md, ("skill-md-bytes", limits.skill_md_bytes)) {
@@ -126,12 +140,13 @@ pub(crate) fn discover(
 }
 
 struct Search<'a> {
-    fetcher: &'a Fetcher,
+    context: &'a Context,
     tree: &'a Tree,
     start: String,
     /// Each skill's folder and `SKILL.md`.
     found: Vec<(Entry, Entry)>,
-    /// Git can name one folder a billion times in a few bytes.
+    /// The folders known to hold no skill. A small git tree can name one folder a billion times,
+    /// and each is searched only once.
     barren: HashSet<(Address, usize)>,
     folders: usize,
 }
@@ -144,17 +159,17 @@ impl Search<'_> {
         let (before, entries) = (self.found.len(), self.tree.entries(&folder)?);
         if let Some(skill_md) = skill_md(&entries) {
             self.found.push((folder.clone(), skill_md.clone()));
-            self.fetcher.check_pack_files(&self.tree.url, self.found.len())?;
+            self.context.check_pack_files(&self.tree.url, self.found.len())?;
             if !folder.path.is_empty() {
                 return Ok(());
             }
         }
         self.folders += 1;
-        self.fetcher.check_pack_files(&self.tree.url, self.folders / 4)?;
+        self.context.check_pack_files(&self.tree.url, self.folders / 4)?;
         let is_searched = |entry: &Entry| !is_ignored(entry.name()) && entry.name() != ".skillhost";
         for entry in entries.into_iter().filter(is_searched) {
             match entry.kind {
-                _ if depth >= self.fetcher.limits.depth => break,
+                _ if depth >= self.context.limits.depth => break,
                 Kind::Folder => self.visit(entry, depth + 1)?,
                 Kind::Link if !self.start.is_empty() => self.visit_link(entry, depth + 1)?,
                 _ => {}
@@ -184,18 +199,9 @@ impl Search<'_> {
     }
 }
 
-pub(super) fn skill_md(entries: &[Entry]) -> Option<&Entry> {
-    let is_file = |entry: &&Entry| matches!(entry.kind, Kind::File { .. } | Kind::Link);
-    entries
-        .iter()
-        .filter(is_file)
-        .filter(|entry| is_skill_file(entry.name()))
-        .min_by_key(|entry| entry.name())
-}
-
 /// Drops the skills in an agent's folder that a lock beside it shows to be other people's.
 fn without_installed(
-    fetcher: &Fetcher,
+    context: &Context,
     tree: &Tree,
     found: Vec<(Entry, Entry)>,
 ) -> Result<Vec<(Entry, Entry)>> {
@@ -205,7 +211,7 @@ fn without_installed(
         if let Some(end) = format!("/{}", folder.path).find("/.") {
             let workspace = folder.path[..end.saturating_sub(1)].to_owned();
             if !installed.contains_key(&workspace) {
-                installed.insert(workspace.clone(), locked_names(fetcher, tree, &workspace)?);
+                installed.insert(workspace.clone(), locked_names(context, tree, &workspace)?);
             }
             let name = normalize_name(folder.name()).unwrap_or_default();
             if installed.get(&workspace).is_some_and(|names| names.contains(&name)) {
@@ -217,7 +223,7 @@ fn without_installed(
     Ok(own)
 }
 
-fn locked_names(fetcher: &Fetcher, tree: &Tree, workspace: &str) -> Result<BTreeSet<String>> {
+fn locked_names(context: &Context, tree: &Tree, workspace: &str) -> Result<BTreeSet<String>> {
     #[derive(Deserialize)]
     struct ForeignLock {
         skills: BTreeMap<String, IgnoredAny>,
@@ -229,7 +235,7 @@ fn locked_names(fetcher: &Fetcher, tree: &Tree, workspace: &str) -> Result<BTree
             return Ok(Vec::new());
         };
         tree.prefetch([&file])?;
-        tree.read(&file, ("skill-bytes", fetcher.limits.skill_bytes))
+        tree.read(&file, ("skill-bytes", context.limits.skill_bytes))
     };
     let ours = Lock::parse(&read(Lock::FILE_NAME)?).unwrap_or_default().packs.into_values();
     let foreign = decode(&read(FOREIGN_LOCK)?)

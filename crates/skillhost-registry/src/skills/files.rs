@@ -1,12 +1,10 @@
 //! The files of one skill, with links followed and every path checked.
 
-use skillhost_format::{check_path, is_ignored};
+use skillhost_format::{check_path, is_ignored, is_skill_file};
 
-use super::discover::skill_md;
-use crate::error::Result;
-use crate::fetcher::within_limit;
+use crate::context::Context;
+use crate::error::{Result, SourceError, within_limit};
 use crate::tree::{Entry, Kind, Tree, join};
-use crate::{Fetcher, SourceError};
 
 const MAX_NESTING: usize = 64;
 
@@ -19,7 +17,7 @@ pub(super) struct SkillTree {
 }
 
 impl SkillTree {
-    pub(super) fn read(fetcher: &Fetcher, tree: &Tree, path: &str) -> Result<Self> {
+    pub(super) fn read(context: &Context, tree: &Tree, path: &str) -> Result<Self> {
         let folder = tree.find(path)?.filter(|entry| entry.kind == Kind::Folder);
         let entries = folder.as_ref().map(|folder| tree.entries(folder)).transpose()?;
         let (Some(folder), Some(entries)) =
@@ -29,7 +27,7 @@ impl SkillTree {
         };
         let skill = Self { name: format!("the skill `{path}` in {}", tree.url), files: Vec::new() };
         let mut walk = Walk {
-            fetcher,
+            context,
             tree,
             skill,
             is_top: folder.path.is_empty(),
@@ -42,7 +40,7 @@ impl SkillTree {
 }
 
 struct Walk<'a> {
-    fetcher: &'a Fetcher,
+    context: &'a Context,
     tree: &'a Tree,
     skill: SkillTree,
     /// A skill at the top of its source stands beside the others, and does not hold them.
@@ -83,7 +81,7 @@ impl Walk<'_> {
                 _ => self.skill.files.push((path, entry)),
             }
             let count = self.skill.files.len().max(self.folders / 4) as u64;
-            within_limit(&self.skill.name, count, "skill-files", self.fetcher.limits.skill_files)?;
+            within_limit(&self.skill.name, count, "skill-files", self.context.limits.skill_files)?;
         }
         Ok(())
     }
@@ -101,4 +99,13 @@ fn windows_can_hold(name: &str) -> bool {
             | [b'L', b'P', b'T', b'0'..=b'9']
     );
     !is_device && !name.ends_with(['.', ' ']) && !name.contains(['<', '>', ':', '"', '|', '?', '*'])
+}
+
+pub(super) fn skill_md(entries: &[Entry]) -> Option<&Entry> {
+    let is_file = |entry: &&Entry| matches!(entry.kind, Kind::File { .. } | Kind::Link);
+    entries
+        .iter()
+        .filter(is_file)
+        .filter(|entry| is_skill_file(entry.name()))
+        .min_by_key(|entry| entry.name())
 }

@@ -1,8 +1,7 @@
 //! What `add` takes, and how it becomes a pin.
 
-mod address;
 mod parse;
-mod resolve;
+mod pin;
 mod tags;
 
 use std::path::PathBuf;
@@ -10,9 +9,9 @@ use std::path::PathBuf;
 use semver::Version;
 use skillhost_format::{Pin, VersionRange, normalize_name};
 
-pub(crate) use self::address::{check_git_url, is_path, names_a_file};
-pub(crate) use self::tags::split as split_tag;
-use crate::error::Result;
+pub(crate) use self::pin::{commit_date, pin_git, settle_reference, tagged_versions};
+pub(crate) use self::tags::split_tag;
+use crate::address::stem;
 
 /// Where skills come from, as a user types it.
 ///
@@ -87,12 +86,6 @@ pub struct Resolved {
 }
 
 impl Source {
-    /// Reads a source without asking any server. [`Fetcher::source`](crate::Fetcher::source) also
-    /// settles what the text alone leaves open.
-    pub fn parse(text: &str) -> Result<Self> {
-        parse::parse(text, parse::GITHUB)
-    }
-
     /// A name for its pack: that of the repository, folder, archive or site.
     pub fn name(&self) -> String {
         let location = match self {
@@ -102,6 +95,6 @@ impl Source {
                 path.canonicalize().as_ref().unwrap_or(path).to_string_lossy().into_owned()
             }
         };
-        normalize_name(&address::stem(&location)).unwrap_or_else(|| "skills".to_owned())
+        normalize_name(&stem(&location)).unwrap_or_else(|| "skills".to_owned())
     }
 }

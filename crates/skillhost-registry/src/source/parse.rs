@@ -4,17 +4,30 @@ use percent_encoding::percent_decode_str;
 use skillhost_format::{check_path, is_skill_file, normalize_name};
 use url::Url;
 
-use super::address::{check_git_url, is_archive, is_path, is_scp, names_a_file};
-use super::{Reference, Source};
-use crate::error::Result;
-use crate::{SourceError, net};
+use super::{Reference, Source, tags};
+use crate::address::{check_git_url, is_archive, is_path, is_scp, names_a_file};
+use crate::error::{Result, SourceError};
+use crate::redact::redact;
 
-pub(super) const GITHUB: &str = "https://github.com";
+const GITHUB: &str = "https://github.com";
 
-/// `github` is the server that `owner/repo` stands for.
-pub(super) fn parse(text: &str, github: &str) -> Result<Source> {
-    let text = text.trim();
-    read(text, github).map_err(|reason| SourceError::invalid(text, reason))
+impl Source {
+    /// Reads a source without asking any server. [`Fetcher::source`](crate::Fetcher::source) also
+    /// settles what the text alone leaves open.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_for(text, None)
+    }
+
+    /// `github_host` is the server that `owner/repo` stands for, if it is not the public one.
+    pub(crate) fn parse_for(text: &str, github_host: Option<&str>) -> Result<Self> {
+        let github = match github_host {
+            Some(host) if host.contains("://") => host.trim_end_matches('/').to_owned(),
+            Some(host) => format!("https://{host}"),
+            None => GITHUB.to_owned(),
+        };
+        let text = text.trim();
+        read(text, &github).map_err(|reason| SourceError::invalid(text, reason))
+    }
 }
 
 type Parsed<T = Source> = Result<T, String>;
@@ -44,7 +57,7 @@ fn read(text: &str, github: &str) -> Parsed {
         && first_part != text
         && !first_part.contains('@')
     {
-        // No owner on GitHub has a dot in their name.
+        // No owner on GitHub has a dot in their name, so the first part is a host.
         url(&format!("https://{text}"), github)
     } else if is_archive(text) && !(text.ends_with(".skill") && text.matches('/').count() == 1) {
         Ok(Source::Local(text.into()))
@@ -86,7 +99,7 @@ fn shorthand(text: &str, github: &str) -> Parsed {
 
 fn url(text: &str, github: &str) -> Parsed {
     let is_git = text.starts_with("git+");
-    let text = net::redact(text.strip_prefix("git+").unwrap_or(text));
+    let text = redact(text.strip_prefix("git+").unwrap_or(text));
     let (plain, fragment) = split_fragment(&text);
     let url = Url::parse(plain).map_err(|error| error.to_string())?;
     match url.scheme() {
@@ -171,7 +184,7 @@ fn git(url: &str, path: Option<&str>, fragment: Option<&str>) -> Parsed {
     let fragment = fragment.unwrap_or("");
     // In `name@1.2.3`, all of it is the tag.
     let (reference, skill) = match fragment.rsplit_once('@') {
-        Some((reference, skill)) if super::tags::version(skill).is_none() => {
+        Some((reference, skill)) if tags::version(skill).is_none() => {
             (reference, Some(usable_name(&decode(skill))?))
         }
         _ => (fragment, None),

@@ -17,7 +17,7 @@ pub(super) fn version(text: &str) -> Option<Version> {
 }
 
 /// A tag's version, and the name before it, as in `name@1.2.3` and `name-v1.2.3`.
-pub(crate) fn split(tag: &str) -> Option<(Option<String>, Version)> {
+pub(crate) fn split_tag(tag: &str) -> Option<(Option<String>, Version)> {
     if let Some(version) = version(tag) {
         return Some((None, version));
     }
@@ -30,7 +30,7 @@ pub(crate) fn split(tag: &str) -> Option<(Option<String>, Version)> {
 /// The versions of `pack`, oldest first. In a repository of several packs, tags carry their names.
 pub(super) fn versions<'a>(refs: &'a Refs, pack: &str) -> BTreeMap<Version, (&'a str, Oid)> {
     let mut tags: Vec<_> =
-        refs.tags().filter_map(|(tag, id)| Some((split(tag)?, tag, id))).collect();
+        refs.tags().filter_map(|(tag, id)| Some((split_tag(tag)?, tag, id))).collect();
     let names: BTreeSet<_> = tags.iter().map(|((name, _), ..)| name.clone()).collect();
     tags.retain(|((name, _), ..)| {
         names.len() == 1 || name.as_deref().is_none_or(|name| name == pack)

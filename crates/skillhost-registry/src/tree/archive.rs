@@ -10,8 +10,8 @@ use tar::EntryType;
 
 use super::unpacked::Unpacked;
 use super::{Kind, NOT_A_FILE, NOT_UTF8, Tree, join};
-use crate::error::Result;
-use crate::{Fetcher, SourceError};
+use crate::context::Context;
+use crate::error::{Result, SourceError};
 
 /// A tar's headers and long names are read into memory, and may be compressed a thousandfold.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -45,8 +45,8 @@ impl Format {
 
 impl Tree {
     /// An archive's files, less the one folder that may wrap them all.
-    pub(crate) fn of_archive(fetcher: &Fetcher, url: &str, file: &Path) -> Result<Self> {
-        let mut unpacked = Unpacked::new(fetcher, url);
+    pub(crate) fn of_archive(context: &Context, url: &str, file: &Path) -> Result<Self> {
+        let mut unpacked = Unpacked::new(context, url);
         let is_markdown =
             url.split('?').next().is_some_and(|path| path.to_lowercase().ends_with(".md"));
         unpacked.add_archive(file, "", is_markdown)?;
@@ -94,12 +94,12 @@ impl Unpacked {
 
     fn add_zip(&mut self, mut file: BufReader<fs_err::File>, under: &str) -> Result<()> {
         // Folders have entries too.
-        self.fetcher.check_pack_files(&self.url, zip64_entries(&mut file)? / 2)?;
+        self.context.check_pack_files(&self.url, zip64_entries(&mut file)? / 2)?;
         let mut zip = zip::ZipArchive::new(file).map_err(io::Error::from)?;
         let claimed = zip.decompressed_size().unwrap_or(0);
-        self.fetcher.check_pack_bytes(&self.url, claimed.try_into().unwrap_or(u64::MAX))?;
+        self.context.check_pack_bytes(&self.url, claimed.try_into().unwrap_or(u64::MAX))?;
         let files = zip.file_names().flatten().filter(|name| !name.ends_with('/'));
-        self.fetcher.check_pack_files(&self.url, files.count())?;
+        self.context.check_pack_files(&self.url, files.count())?;
         for index in 0..zip.len() {
             let entry = zip.by_index(index).map_err(io::Error::from)?;
             // Windows PowerShell writes its own separator.
@@ -123,8 +123,8 @@ impl Unpacked {
             let entry = entry?;
             // What is skipped must be inflated all the same.
             bytes = bytes.saturating_add(entry.size());
-            self.fetcher.check_pack_bytes(&self.url, bytes)?;
-            self.fetcher.check_pack_files(&self.url, count / 2)?;
+            self.context.check_pack_bytes(&self.url, bytes)?;
+            self.context.check_pack_files(&self.url, count / 2)?;
             allowance.set(entry.size().saturating_add(MAX_HEADER_BYTES));
 
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();

@@ -49,7 +49,8 @@ impl Commit {
         Ok(read(&tree))
     }
 
-    /// Links come to light one by one, and each would cost a round trip of its own.
+    /// A link is found only by following the one before it, and fetching each as it is found would
+    /// cost a round trip. So the first link fetches them all.
     fn all_links(&self) -> Result<Vec<Oid>> {
         let (mut links, mut seen, mut ahead) = (Vec::new(), HashSet::new(), vec![self.top]);
         while let Some(folder) = ahead.pop() {

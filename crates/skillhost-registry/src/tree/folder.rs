@@ -6,9 +6,8 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Address, Backend, Entry, Kind, NOT_A_FILE, NOT_UTF8, Tree};
-use crate::SourceError;
 use crate::cache::is_executable;
-use crate::error::Result;
+use crate::error::{Result, SourceError};
 
 struct Folder {
     top: PathBuf,

@@ -5,6 +5,7 @@ mod commit;
 mod download;
 mod folder;
 mod unpacked;
+mod web;
 mod well_known;
 
 use std::io::Read;
@@ -13,11 +14,9 @@ use std::sync::Arc;
 
 use git2::Oid;
 
-pub(crate) use self::download::Download;
+pub(crate) use self::web::Downloads;
 pub(crate) use self::well_known::Site;
-use crate::SourceError;
-use crate::error::Result;
-use crate::fetcher::within_limit;
+use crate::error::{Result, SourceError, within_limit};
 
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;

@@ -11,15 +11,14 @@ use std::sync::Mutex;
 use include_dir::{Dir, DirEntry};
 
 use super::{Address, Backend, Entry, Kind, Tree, join};
-use crate::error::Result;
-use crate::fetcher::within_limit;
+use crate::context::Context;
+use crate::error::{Result, SourceError, within_limit};
 use crate::memo::lock;
-use crate::{Fetcher, SourceError};
 
 const MAX_PATH_BYTES: usize = 4096;
 
 pub(super) struct Unpacked {
-    pub(super) fetcher: Fetcher,
+    pub(super) context: Context,
     pub(super) url: String,
     /// The first is the top.
     nodes: Vec<Node>,
@@ -41,8 +40,10 @@ enum Content {
 }
 
 impl Tree {
-    pub(crate) fn of_embedded(fetcher: &Fetcher, url: &str, top: &'static Dir) -> Result<Self> {
-        let mut unpacked = Unpacked::new(&fetcher.clone().limits(Default::default()), url);
+    pub(crate) fn of_embedded(context: &Context, url: &str, top: &'static Dir) -> Result<Self> {
+        // The user's limits are for strangers' files, and these are part of the program.
+        let unlimited = Context { limits: Default::default(), ..context.clone() };
+        let mut unpacked = Unpacked::new(&unlimited, url);
         let mut ahead = top.entries().iter().collect::<Vec<_>>();
         while let Some(entry) = ahead.pop() {
             match entry {
@@ -59,10 +60,10 @@ impl Tree {
 }
 
 impl Unpacked {
-    pub(super) fn new(fetcher: &Fetcher, url: &str) -> Self {
+    pub(super) fn new(context: &Context, url: &str) -> Self {
         let nodes = vec![Node::folder()];
         Self {
-            fetcher: fetcher.clone(),
+            context: context.clone(),
             url: url.to_owned(),
             nodes,
             spool: None,
@@ -84,14 +85,14 @@ impl Unpacked {
         content: impl Read,
     ) -> Result<()> {
         let range = self.bytes..self.bytes.saturating_add(size);
-        self.fetcher.check_pack_bytes(&self.url, range.end)?;
+        self.context.check_pack_bytes(&self.url, range.end)?;
         let what = format!("`{path}` in {}", self.url);
-        within_limit(&what, size, "skill-bytes", self.fetcher.limits.skill_bytes)?;
+        within_limit(&what, size, "skill-bytes", self.context.limits.skill_bytes)?;
         self.insert(path, Node { kind, content: Content::Spooled(range.clone()) })?;
         let spool = match &self.spool {
             Some(spool) => spool,
             None => {
-                self.spool.insert(tempfile::tempfile_in(self.fetcher.cache.scratch_root()?)?.into())
+                self.spool.insert(tempfile::tempfile_in(self.context.cache.scratch_root()?)?.into())
             }
         };
         // Reading past the end makes an archive compare its checksum.
@@ -144,7 +145,7 @@ impl Unpacked {
         self.attach(path, parent, name, node)?;
         self.files += 1;
         // Folders count as well, but only once they outnumber the files.
-        self.fetcher.check_pack_files(&self.url, self.files.max(self.nodes.len() - 1 - self.files))
+        self.context.check_pack_files(&self.url, self.files.max(self.nodes.len() - 1 - self.files))
     }
 
     fn attach(&mut self, path: &str, parent: usize, name: &str, node: Node) -> Result<usize> {

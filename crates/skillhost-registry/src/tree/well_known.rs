@@ -9,11 +9,14 @@ use serde_json::value::RawValue;
 use skillhost_format::{Digest, check_path, decode, is_skill_file, normalize_name};
 use url::Url;
 
+use super::download::{cached_file, fetch_file};
 use super::unpacked::Unpacked;
 use super::{Kind, Tree, join};
-use crate::error::Result;
-use crate::fetcher::within_limit;
-use crate::{Fetcher, Listed, SourceError};
+use crate::context::Context;
+use crate::error::{Result, SourceError, within_limit};
+use crate::net::Net;
+use crate::parallel::in_parallel;
+use crate::redact::redact;
 
 const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 const MAX_INDEX_BYTES: u64 = 16 << 20;
@@ -51,7 +54,7 @@ struct Offer {
 }
 
 impl Site {
-    pub(super) fn read(fetcher: &Fetcher, source: &str, url: &Url, file: &Path) -> Result<Self> {
+    pub(super) fn read(context: &Context, source: &str, url: &Url, file: &Path) -> Result<Self> {
         let broken = |cause: &dyn ToString| {
             SourceError::unreadable(
                 source,
@@ -82,41 +85,38 @@ impl Site {
             });
             match skill {
                 Ok((name, skill)) => _ = skills.entry(name).or_insert(skill),
-                Err(cause) => fetcher
+                Err(cause) => context
                     .warn(format!("skipped skill {number} in the index of {source}: {cause}")),
             }
         }
         Ok(Self { source: source.to_owned(), skills })
     }
 
-    pub(crate) fn list(&self) -> impl Iterator<Item = Listed> {
-        self.skills.iter().map(|(name, (description, _))| Listed {
-            name: name.clone(),
-            path: name.clone(),
-            description: description.clone(),
-            internal: false,
-        })
+    /// Each skill's name and description.
+    pub(crate) fn skills(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.skills.iter().map(|(name, (description, _))| (name.as_str(), description.as_str()))
     }
 
     /// Downloads these skills, and no others.
-    pub(crate) fn tree(&self, fetcher: &Fetcher, names: &[&str]) -> Result<Tree> {
+    pub(crate) fn tree(&self, net: &Net, names: &[&str]) -> Result<Tree> {
+        let context = &net.context;
         let mut parts = Vec::new();
         for &name in names {
             let missing = || SourceError::not_found(&self.source, format!("skill `{name}`"));
             let (_, of_skill) = self.skills.get(name).ok_or_else(missing)?;
-            within_limit(name, of_skill.len() as u64, "skill-files", fetcher.limits.skill_files)?;
+            within_limit(name, of_skill.len() as u64, "skill-files", context.limits.skill_files)?;
             parts.extend(of_skill.iter().map(|part| (name, part)));
         }
-        fetcher.check_pack_files(&self.source, parts.len())?;
+        context.check_pack_files(&self.source, parts.len())?;
         let total = AtomicU64::new(0);
-        let files = fetcher.each(&parts, |(_, part)| -> Result<_> {
-            fetcher.check_pack_bytes(&self.source, total.load(Ordering::Relaxed))?;
-            let file = part.fetch(fetcher)?;
+        let files = in_parallel(&parts, |(_, part)| -> Result<_> {
+            context.check_pack_bytes(&self.source, total.load(Ordering::Relaxed))?;
+            let file = part.fetch(net)?;
             let size = fs_err::metadata(&file)?.len();
             total.fetch_add(size, Ordering::Relaxed);
             Ok((file, size))
         });
-        let mut unpacked = Unpacked::new(fetcher, &self.source);
+        let mut unpacked = Unpacked::new(context, &self.source);
         for ((name, part), fetched) in parts.iter().zip(files) {
             let (file, size) = fetched?;
             match part {
@@ -134,16 +134,16 @@ impl Site {
 }
 
 impl Part {
-    fn fetch(&self, fetcher: &Fetcher) -> Result<std::path::PathBuf> {
+    fn fetch(&self, net: &Net) -> Result<std::path::PathBuf> {
         let (url, expected) = match self {
             Self::Artifact { url, sha256, .. } => (url.as_str(), Some(*sha256)),
             Self::File { url, .. } => (url.as_str(), None),
         };
-        if let Some(file) = expected.and_then(|sha256| fetcher.cached_file(sha256)) {
+        if let Some(file) = expected.and_then(|sha256| cached_file(&net.context.cache, sha256)) {
             return Ok(file);
         }
-        let what = crate::net::redact(url);
-        let fetched = fetcher.fetch_file(&what, url)?;
+        let what = redact(url);
+        let fetched = fetch_file(net, &what, url)?;
         match expected.filter(|expected| *expected != fetched.sha256) {
             Some(expected) => Err(SourceError::WrongDigest {
                 what,

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::mpsc;
 
 use skillhost_format::Diagnostic;
-use skillhost_registry::{Fetcher, Progress, Source, Stored, Wanted};
+use skillhost_registry::plumbing::{Stored, Wanted};
+use skillhost_registry::{Fetcher, Progress, Source};
 
 use crate::error::Error;
 use crate::workspace::Workspace;

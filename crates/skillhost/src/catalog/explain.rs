@@ -50,11 +50,8 @@ fn why_hidden(skill: &Skill, reason: Reason, gate: &Gate) -> (String, String) {
         ),
         Reason::Disabled => {
             let is_parked_at_home = skill.descriptor().is_parked && skill.origin() == Origin::Home;
-            let flag = if gate.disabled_by_user.contains(name) || is_parked_at_home {
-                " --global"
-            } else {
-                ""
-            };
+            let flag =
+                if gate.disabled.by_user(name) || is_parked_at_home { " --global" } else { "" };
             ("it was disabled".into(), format!("run `skillhost enable {name}{flag}`"))
         }
         Reason::Profile => match gate.profiles.iter().find(|(_, profile)| !profile.allows(name)) {

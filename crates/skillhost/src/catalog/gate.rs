@@ -1,17 +1,15 @@
 //! The one function that decides who may see a skill, and says why not.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use skillhost_format::{Profile, Requirement};
+use skillhost_format::{Disabled, Profile, Requirement};
 
 use crate::environment::Environment;
 use crate::skill::{Descriptor, Reason};
 
 #[derive(Debug)]
 pub(super) struct Gate {
-    pub(super) disabled: BTreeSet<String>,
-    /// What the user disabled for every workspace.
-    pub(super) disabled_by_user: BTreeSet<String>,
+    pub(super) disabled: Disabled,
     /// A skill must pass each: the named one, and those given in code.
     pub(super) profiles: Vec<(Option<String>, Profile)>,
     pub(super) environment: Environment,
@@ -35,12 +33,7 @@ impl Gate {
             Some(plugin) if plugin.has_changed => Reason::PluginChanged,
             Some(plugin) if !plugin.is_approved => Reason::PluginNotApproved,
             Some(plugin) if !plugin.is_exposed => Reason::NotExposed,
-            _ if skill.is_parked
-                || self.disabled.contains(name)
-                || self.disabled_by_user.contains(name) =>
-            {
-                Reason::Disabled
-            }
+            _ if skill.is_parked || self.disabled.contains(name) => Reason::Disabled,
             _ if !self.profiles.iter().all(|(_, profile)| profile.allows(name)) => Reason::Profile,
             _ if !skill.header.requirements.iter().all(&mut is_met) => Reason::Requirement,
             _ => return None,

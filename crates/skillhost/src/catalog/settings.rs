@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skillhost_format::{Limits, Manifest};
+use skillhost_format::{Disabled, Limits, Manifest};
 
 use super::builder::CatalogBuilder;
 use super::gate::Gate;
@@ -38,8 +38,7 @@ impl Settings {
             return Err(Error::UnknownProfile { name: name.to_owned(), known });
         }
         Ok(Gate {
-            disabled: manifest.skills.disabled.iter().cloned().collect(),
-            disabled_by_user: user_config.skills.disabled.iter().cloned().collect(),
+            disabled: Disabled::new(manifest, user_config),
             profiles: named
                 .into_iter()
                 .chain(builder.profiles.iter().map(|profile| (None, profile.clone())))

@@ -1,5 +1,8 @@
 //! The operations of a workspace that change what is installed in it.
 
+mod host;
 mod packs;
+#[cfg(feature = "plugins")]
+mod plugin_skills;
 #[cfg(feature = "plugins")]
 pub(crate) mod plugins;

@@ -1,13 +1,15 @@
 //! Installing packs, and using them straight from the cache.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use skillhost_format::{Agent, Diagnostic, Manifest, Places, is_skill_file};
+use skillhost_format::{Agent, Diagnostic, Manifest, Places};
+use skillhost_registry::host::skills_of;
 use skillhost_registry::{CacheUsage, Fetcher, Outcome, Project};
 
-use crate::catalog::{Catalog, CatalogBuilder};
+use super::host::WorkspaceHost;
+use crate::catalog::CatalogBuilder;
 use crate::error::Error;
-use crate::skill::{InlineSkill, Origin};
+use crate::skill::InlineSkill;
 use crate::workspace::Workspace;
 
 impl Workspace {
@@ -52,9 +54,24 @@ impl Workspace {
     pub fn clean_cache(&self) -> Result<(CacheUsage, Vec<Diagnostic>), Error> {
         let removed = self.fetcher()?.clean_cache()?;
         #[cfg(feature = "plugins")]
-        self.plugins().clean_cache()?;
-        // Agents' links to plugins' skills lead into the cache.
-        Ok((removed, self.after_write()))
+        crate::plugins::folders::remove_caches(self.user().ok_or(Error::NoUser)?)?;
+        // Agents' links to plugins' skills lead into the cache, so those skills are written again.
+        Ok((removed, [self.relink(false), self.relink(true)].concat()))
+    }
+
+    /// Brings the agents' links in line with the gate: this workspace's, or the user's own. It follows
+    /// a change that has been made already, so a failure is only a warning.
+    pub(super) fn relink(&self, global: bool) -> Vec<Diagnostic> {
+        let relink = || Ok::<_, Error>(self.project_for(global)?.edit()?.commit()?);
+        relink().unwrap_or_else(|error| {
+            let whose = if global { "your own" } else { "this workspace's" };
+            let message = format!("{whose} agents were left as they are: {error}");
+            vec![Diagnostic::warning("plugin-not-linked", message)]
+        })
+    }
+
+    pub(super) fn project_for(&self, global: bool) -> Result<Project, Error> {
+        if global { self.global_project() } else { self.project() }
     }
 
     /// The name must be that of a skill here or in the user's home, or be disabled already.
@@ -108,43 +125,11 @@ impl Workspace {
 
     fn project_at(&self, places: Places) -> Result<Project, Error> {
         let (config, global) = (self.user_config()?, places.is_global());
-        let (finder, linker) = (self.clone(), self.clone());
+
         Ok(Project::new(places, self.fetcher_with(&config)?)
             .user_config(config)
             .state(&self.user().ok_or(Error::NoUser)?.state)
-            .existing_skills(move || finder.own_skills(global))
-            .after_write(move || linker.after_write()))
-    }
-
-    /// The skills in a project's own roots, each with the folder or the file that it consists of.
-    fn own_skills(&self, global: bool) -> Vec<(String, PathBuf)> {
-        let (builder, origin) = match self.user().filter(|_| global) {
-            Some(user) => (Catalog::builder().user(user.clone()).home_skills(true), Origin::Home),
-            None => (self.catalog(), Origin::Workspace),
-        };
-        let Ok(catalog) = builder.environment(self.environment().clone()).build() else {
-            return Vec::new();
-        };
-        let whole = |file: &Path| {
-            let is_top = |folder: &&Path| catalog.roots().any(|root| root.path == *folder);
-            let is_main =
-                file.file_name().and_then(|name| name.to_str()).is_some_and(is_skill_file);
-            file.parent().filter(|folder| is_main && !is_top(folder)).unwrap_or(file).to_owned()
-        };
-        let own = catalog.all().iter().filter(|skill| skill.origin() == origin);
-        own.filter_map(|skill| Some((skill.name().to_owned(), whole(skill.path()?)))).collect()
-    }
-
-    /// The write has happened, so a failure here is only a warning.
-    #[cfg(feature = "plugins")]
-    fn after_write(&self) -> Vec<Diagnostic> {
-        let warn = |error| vec![Diagnostic::warning("plugin-not-linked", format!("{error}"))];
-        self.link_plugin_skills().unwrap_or_else(warn)
-    }
-
-    #[cfg(not(feature = "plugins"))]
-    fn after_write(&self) -> Vec<Diagnostic> {
-        Vec::new()
+            .hosted_by(WorkspaceHost { workspace: self.clone(), global }))
     }
 }
 
@@ -174,7 +159,7 @@ impl CatalogBuilder {
     /// ```
     pub fn source(self, source: &str, fetcher: &Fetcher) -> Result<Self, Error> {
         // In memory, so that what was verified is what is read, whatever happens to the cache.
-        fetcher.skills_of(source)?.into_iter().try_fold(self, |builder, (name, stored)| {
+        skills_of(fetcher, source)?.into_iter().try_fold(self, |builder, (name, stored)| {
             Ok(builder.skill(InlineSkill::from(stored.read()?).named(name)))
         })
     }

@@ -5,13 +5,13 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use skillhost_format::{Digest, SkillFiles, is_ignored};
+use skillhost_format::{Digest, PLUGIN_SKILLS_CACHE, Places, SkillFiles, is_ignored};
 use walkdir::WalkDir;
 
 use crate::environment::UserDirs;
 
 pub(crate) fn skills_cache(user: &UserDirs) -> PathBuf {
-    user.cache.join("plugin-skills-v1")
+    user.cache.join(PLUGIN_SKILLS_CACHE)
 }
 
 /// The private copies of dylibs, which are what a host loads.
@@ -124,11 +124,11 @@ fn is_executable(_: &std::fs::Metadata) -> Option<bool> {
 }
 
 pub(crate) fn workspace_folder(workspace: &Path) -> PathBuf {
-    workspace.join(".skillhost").join("plugins")
+    Places::workspace(workspace).plugins()
 }
 
 pub(crate) fn user_folder(user: &UserDirs) -> PathBuf {
-    user.state.join("plugins")
+    user.places().plugins()
 }
 
 /// One spelling for a workspace, however it was reached.
@@ -142,4 +142,11 @@ pub(crate) fn lock(folder: &Path, name: &str) -> std::io::Result<fs_err::File> {
     let lock = fs_err::File::create(folder.join(name))?;
     lock.file().lock()?;
     Ok(lock)
+}
+
+/// Deletes all that plugins keep in the user's cache. What is needed is written again.
+pub(crate) fn remove_caches(user: &UserDirs) -> io::Result<()> {
+    [skills_cache(user), code_cache(user), build_cache(user)]
+        .iter()
+        .try_for_each(|cache| remove(cache))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use skillhost::Outcome;
-use skillhost::registry::{Action, FileChange, PackChange, SkillDiff};
+use skillhost::registry::{Action, Backup, FileChange, PackChange, SkillDiff};
 
 use crate::failure::Result;
 use crate::output::{Ui, bold, count, cyan, dim, green, plain, red, short_path, yellow};
@@ -39,10 +39,7 @@ pub(super) fn changes(ui: &Ui, outcome: &Outcome, dry_run: bool) -> Result {
         let (done, intended, note) = words(action);
         say(done, intended, format!("{names} ({pack}){note}"))?;
     }
-    for backup in &outcome.backups {
-        let what = format!("your {} to {}", backup.name, short_path(&backup.path));
-        ui.line([yellow(format!("{:>12} ", "Backed up")), plain(what)])?;
-    }
+    backups(ui, &outcome.backups)?;
     for diagnostic in &outcome.diagnostics {
         // A conflict is shown on several lines.
         if diagnostic.code == "blocked" {
@@ -108,4 +105,12 @@ pub(super) fn flags(ui: &Ui, diffs: &[SkillDiff]) -> Result {
         let what = format!("{}/{} {}", skill.name, flag.path, flag.message);
         ui.line([yellow(format!("{:>12} ", "Review")), plain(what)])
     })
+}
+
+pub(super) fn backups(ui: &Ui, backups: &[Backup]) -> Result {
+    for backup in backups {
+        let what = format!("your {} to {}", backup.name, short_path(&backup.path));
+        ui.line([yellow(format!("{:>12} ", "Backed up")), plain(what)])?;
+    }
+    Ok(())
 }

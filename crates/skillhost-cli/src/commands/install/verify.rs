@@ -1,5 +1,6 @@
 use skillhost::registry::DriftKind;
 
+use super::report;
 use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -15,11 +16,14 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, found) = (&context.ui, context.project(self.scope.global)?.verify()?);
-        ui.result(&found, || match found.drift.as_slice() {
-            [] => ui.line([plain(format!("{} verified", count(found.checked, "skill")))]),
-            all => all.iter().try_for_each(|drift| {
-                ui.line([bold(&drift.name), plain(" "), plain(&drift.message)])
-            }),
+        ui.result(&found, || {
+            report::backups(ui, &found.backups)?;
+            match found.drift.as_slice() {
+                [] => ui.line([plain(format!("{} verified", count(found.checked, "skill")))]),
+                all => all.iter().try_for_each(|drift| {
+                    ui.line([bold(&drift.name), plain(" "), plain(&drift.message)])
+                }),
+            }
         })?;
         if found.drift.is_empty() {
             return Ok(());

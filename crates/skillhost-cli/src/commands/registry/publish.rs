@@ -1,4 +1,4 @@
-use skillhost::registry::PublishOptions;
+use skillhost::registry::{PublishOptions, Publisher};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -32,7 +32,11 @@ impl Args {
         (options.branch, options.source_url) = (self.branch, self.source_url);
 
         let registry = project.locate_registry(&self.registry)?;
-        let published = project.fetcher().publish(project.places().base(), &registry, &options)?;
+        let published = Publisher::new(project.fetcher().clone()).publish(
+            project.places().base(),
+            &registry,
+            &options,
+        )?;
         let release = &published.release;
         let what = format!(
             "{} {} ({})",

@@ -1,6 +1,6 @@
 use serde_json::json;
 use skillhost::format::Version;
-use skillhost::registry::YankOptions;
+use skillhost::registry::{Publisher, YankOptions};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -32,7 +32,8 @@ impl Args {
         let (yanked, branch) = (!self.undo, self.branch.as_deref());
         let mut options = YankOptions::default();
         (options.undo, options.branch) = (self.undo, self.branch.clone());
-        let changed = project.fetcher().yank(&registry, name, version, &options)?;
+        let changed =
+            Publisher::new(project.fetcher().clone()).yank(&registry, name, version, &options)?;
         let result =
             json!({"name": name, "version": version, "yanked": yanked, "changed": changed});
         ui.result(&result, || {

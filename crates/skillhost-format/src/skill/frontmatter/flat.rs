@@ -2,7 +2,7 @@
 //!
 //! Parsing is otherwise a third of the time of listing. Anything doubtful is left to the parser.
 
-use super::Node;
+use super::node::Node;
 
 /// The fields, if every line is one that YAML is sure to read the same way.
 pub(super) fn fields(yaml: &str) -> Option<Vec<(String, Node)>> {

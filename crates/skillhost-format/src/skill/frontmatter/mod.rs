@@ -5,13 +5,14 @@ mod node;
 mod repair;
 mod yaml;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-pub(super) use node::{Node, same_key};
-pub(super) use repair::entries;
-
-use crate::text::line_at;
-use crate::{Diagnostic, Limits};
+pub(crate) use self::node::{Node, same_key};
+pub(crate) use self::repair::entries;
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
+use crate::text::{decode, line_at};
 
 /// Where the frontmatter of a text lies.
 pub(super) enum Fences {
@@ -42,6 +43,25 @@ pub(super) fn find_fences(text: &str) -> Fences {
         }
         None => Fences::Unclosed(opening.end),
     }
+}
+
+/// The text of a skill's file with LF line endings, if it is fit to be one.
+pub(super) fn lf_text<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Cow<'a, str>, Diagnostic> {
+    if bytes.len() as u64 > limits.skill_md_bytes {
+        let most = limits.skill_md_bytes;
+        let message = format!("the file is larger than {most} bytes (limits.skill-md-bytes)");
+        return Err(Diagnostic::error("limit", message));
+    }
+    let text = decode(bytes)
+        .map_err(|error| Diagnostic::error("encoding", error.to_string()).at_line(error.line))?;
+    if text.trim_start().is_empty() {
+        return Err(Diagnostic::error("empty-file", "the file is empty"));
+    }
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    })
 }
 
 /// A text split into its parsed frontmatter and its body.

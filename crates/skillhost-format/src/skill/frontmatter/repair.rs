@@ -1,8 +1,8 @@
 //! Mends frontmatter that is not YAML, one key at a time, so that the sound keys keep their meaning.
 
+use super::node::{Node, same_key};
 use super::yaml::Parser;
-use super::{Node, same_key};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// A key and its value as written: one line, and those indented beneath it.
 pub(crate) struct Entry<'a> {
@@ -125,9 +125,10 @@ impl Mender<'_, '_> {
                     Some(nested) => Node::Map(self.block(nested, line + 1, depth + 1)?),
                     None => {
                         let cause = "is not valid YAML, and was read as plain text";
-                        let cure = match entry.text.lines().any(|line| line.starts_with('\t')) {
-                            true => "indent it with spaces, not tabs",
-                            false => "quote it",
+                        let cure = if entry.text.lines().any(|line| line.starts_with('\t')) {
+                            "indent it with spaces, not tabs"
+                        } else {
+                            "quote it"
                         };
                         self.warn(line, format!("the value of `{key}` {cause}; {cure}"));
                         Node::Text(entry.plain_text())

@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Node, flat};
-use crate::{Diagnostic, Limits};
+use super::flat;
+use super::node::Node;
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
 
 /// How far aliases may grow the largest frontmatter allowed.
 const EXPANSION: usize = 8;

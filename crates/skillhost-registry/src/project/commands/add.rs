@@ -1,116 +1,103 @@
+//! Adding packs and skills.
+
 use std::collections::BTreeSet;
 
 use skillhost_format::{Lock, LockedPack, LockedSkill, VersionRange};
 
-use super::request::Target;
-use super::{AddRequest, usable};
-use crate::project::error::Result;
-use crate::project::install::Install;
-use crate::project::resolve::Packset;
+use crate::error::{ProjectError, ProjectResult};
+use crate::outcome::Outcome;
+use crate::plan::Install;
 use crate::project::session::{Needs, Session};
-use crate::project::{Outcome, Project, ProjectError};
+use crate::project::setup::Setup;
+use crate::resolve::{AddRequest, Packset, Rules, Target, target_of, usable_name};
 
-impl Project {
-    /// Adds a pack, or skills of one, to the manifest and the lock, and installs them.
-    ///
-    /// Whatever is locked already keeps its version, this pack included, unless another is asked for.
-    pub fn add(&self, request: &AddRequest) -> Result<Outcome> {
-        self.add_all(std::slice::from_ref(request))
-    }
-
-    /// Like [`Project::add`], for several sources: all of them, or none.
-    pub fn add_all(&self, requests: &[AddRequest]) -> Result<Outcome> {
-        self.write(Needs::Lock, |mut session| {
-            let (lock, packs) = session.depend_on(requests)?;
-            let forced = requests.iter().zip(packs).filter(|(request, _)| request.force);
-            let forced: BTreeSet<_> = forced.map(|(_, pack)| pack).collect();
-            let how = Install {
-                force: !forced.is_empty(),
-                restore: Packset::Packs(forced),
-                ..Install::default()
-            };
-            session.install(lock, &how)
-        })
-    }
+pub(crate) fn add_all(setup: &Setup, requests: &[AddRequest]) -> ProjectResult<Outcome> {
+    let mut session = Session::open(setup, Needs::Lock)?;
+    let (lock, packs) = depend_on(&mut session, requests)?;
+    let forced = requests.iter().zip(packs).filter(|(request, _)| request.force);
+    let forced: BTreeSet<_> = forced.map(|(_, pack)| pack).collect();
+    let how = Install {
+        force: !forced.is_empty(),
+        restore: Packset::Packs(forced),
+        ..Install::default()
+    };
+    session.install(lock, &how)
 }
 
-impl Session<'_> {
-    /// Edits the manifest, and returns the lock for it with the name of each request's pack.
-    pub(super) fn depend_on(&mut self, requests: &[AddRequest]) -> Result<(Lock, Vec<String>)> {
-        let (mut packs, mut local) = (Vec::new(), Vec::new());
-        let (mut reread, mut unranged) = (BTreeSet::new(), BTreeSet::new());
-        for request in requests {
-            let mut target = self.project.target(request, &self.manifest, &self.lock)?;
-            self.select(&mut target, request)?;
-            let Target { pack, mut dependency, registry, skills, is_latest, typed, .. } = target;
-            if dependency.is_from_registry() && dependency.version.is_none() {
-                dependency.version = Some(VersionRange::any());
-                unranged.insert(pack.clone());
-            }
-            self.edit(|editor| {
-                editor.set_dependency(&pack, &dependency);
-                registry.iter().for_each(|(name, url)| editor.set_registry(name, url));
-                request.agents.iter().for_each(|agent| editor.add_agent(*agent));
-            })?;
-            // A folder or an archive has no versions, so to add it again is to ask for it as it is.
-            reread
-                .extend((is_latest || typed.is_some() && skills.is_empty()).then(|| pack.clone()));
-            local.extend(typed);
-            packs.push(pack);
+/// Edits the manifest, and returns the lock for it with the name of each request's pack.
+pub(super) fn depend_on(
+    session: &mut Session,
+    requests: &[AddRequest],
+) -> ProjectResult<(Lock, Vec<String>)> {
+    let (mut packs, mut local) = (Vec::new(), Vec::new());
+    let (mut reread, mut unranged) = (BTreeSet::new(), BTreeSet::new());
+    for request in requests {
+        let mut target = target_of(session.scope(), request, &session.lock)?;
+        select(session, &mut target, request)?;
+        let Target { pack, mut dependency, registry, skills, is_latest, typed, .. } = target;
+        if dependency.is_from_registry() && dependency.version.is_none() {
+            dependency.version = Some(VersionRange::any());
+            unranged.insert(pack.clone());
         }
-        let unlock = if reread.is_empty() { Packset::None } else { Packset::Packs(reread) };
-        let lock = self.resolve(unlock, &local)?;
-        for (request, name) in requests.iter().zip(&packs) {
-            lock.packs.get(name).map_or(Ok(()), |pack| check_renames(request, pack))?;
-        }
-        for pack in lock.packs.values().filter(|pack| unranged.contains(&pack.name)) {
-            let mut dependency = self.manifest.dependencies[&pack.name].clone();
-            if dependency.version == Some(VersionRange::any()) {
-                dependency.version = pack.version.as_ref().map(VersionRange::following);
-                self.edit(|editor| editor.set_dependency(&pack.name, &dependency))?;
-            }
-        }
-        local.iter().try_for_each(|location| self.project.remember(location))?;
-        Ok((lock, packs))
+        session.edit(|editor| {
+            editor.set_dependency(&pack, &dependency);
+            registry.iter().for_each(|(name, url)| editor.set_registry(name, url));
+            request.agents.iter().for_each(|agent| editor.add_agent(*agent));
+        })?;
+        // A folder or an archive has no versions, so to add it again is to ask for it as it is.
+        reread.extend((is_latest || typed.is_some() && skills.is_empty()).then(|| pack.clone()));
+        local.extend(typed);
+        packs.push(pack);
     }
+    let unlock = if reread.is_empty() { Packset::None } else { Packset::Packs(reread) };
+    let lock = session.resolve(unlock, &local)?;
+    for (request, name) in requests.iter().zip(&packs) {
+        lock.packs.get(name).map_or(Ok(()), |pack| check_renames(request, pack))?;
+    }
+    for pack in lock.packs.values().filter(|pack| unranged.contains(&pack.name)) {
+        let mut dependency = session.manifest.dependencies[&pack.name].clone();
+        if dependency.version == Some(VersionRange::any()) {
+            dependency.version = pack.version.as_ref().map(VersionRange::following);
+            session.edit(|editor| editor.set_dependency(&pack.name, &dependency))?;
+        }
+    }
+    local.iter().try_for_each(|location| Rules(session.scope()).remember(location))?;
+    Ok((lock, packs))
+}
 
-    /// Naming a skill adds it to those that are taken; naming the bare pack takes them all.
-    fn select(&self, target: &mut Target, request: &AddRequest) -> Result<()> {
-        let is_adjustment =
-            target.has_reference || !request.rename.is_empty() || !request.agents.is_empty();
-        let dependency = &mut target.dependency;
-        let is_known = self.manifest.dependencies.contains_key(&target.pack);
-        if request.skills.iter().any(|name| name == "*")
-            || target.skills.is_empty() && !is_adjustment
+/// Naming a skill adds it to those that are taken; naming the bare pack takes them all.
+fn select(session: &Session, target: &mut Target, request: &AddRequest) -> ProjectResult<()> {
+    let is_adjustment =
+        target.has_reference || !request.rename.is_empty() || !request.agents.is_empty();
+    let dependency = &mut target.dependency;
+    let is_known = session.manifest.dependencies.contains_key(&target.pack);
+    if request.skills.iter().any(|name| name == "*") || target.skills.is_empty() && !is_adjustment {
+        dependency.only = None;
+    } else if !target.skills.is_empty() {
+        let locked = session.lock.packs.get(&target.pack).into_iter().flat_map(|pack| &pack.skills);
+        let locked: Vec<_> = locked.map(|skill| skill.source_name().to_owned()).collect();
+        let has_all = dependency.only.is_none() && (is_known || !locked.is_empty());
+        if !has_all || !locked.is_empty() && !target.skills.iter().all(|name| locked.contains(name))
         {
-            dependency.only = None;
-        } else if !target.skills.is_empty() {
-            let locked =
-                self.lock.packs.get(&target.pack).into_iter().flat_map(|pack| &pack.skills);
-            let locked: Vec<_> = locked.map(|skill| skill.source_name().to_owned()).collect();
-            let has_all = dependency.only.is_none() && (is_known || !locked.is_empty());
-            if !has_all
-                || !locked.is_empty() && !target.skills.iter().all(|name| locked.contains(name))
-            {
-                let only = dependency.only.get_or_insert(locked);
-                for name in &target.skills {
-                    if !only.contains(name) {
-                        only.push(name.clone());
-                    }
+            let only = dependency.only.get_or_insert(locked);
+            for name in &target.skills {
+                if !only.contains(name) {
+                    only.push(name.clone());
                 }
             }
         }
-        for (old, new) in &request.rename {
-            dependency.rename.insert(usable(old)?, usable(new)?);
-        }
-        dependency.rename.retain(|old, new| old != new);
-        Ok(())
     }
+    for (old, new) in &request.rename {
+        dependency.rename.insert(usable_name(old)?, usable_name(new)?);
+    }
+    dependency.rename.retain(|old, new| old != new);
+    Ok(())
 }
 
-fn check_renames(request: &AddRequest, pack: &LockedPack) -> Result<()> {
+fn check_renames(request: &AddRequest, pack: &LockedPack) -> ProjectResult<()> {
     let names = || pack.skills.iter().map(LockedSkill::source_name);
-    let is_unknown = |old: &&String| !usable(old).is_ok_and(|old| names().any(|name| name == old));
+    let is_unknown =
+        |old: &&String| !usable_name(old).is_ok_and(|old| names().any(|name| name == old));
     request.rename.keys().find(is_unknown).map_or(Ok(()), |old| {
         Err(ProjectError::unknown(
             format!("the pack `{}`", pack.name),

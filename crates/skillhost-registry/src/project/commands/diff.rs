@@ -1,48 +1,47 @@
+//! The local edits to installed skills.
+
 use rayon::prelude::*;
 
-use super::usable;
-use crate::project::disk::{Entry, Files, Found, examine, read_files};
-use crate::project::error::Result;
-use crate::project::install::{Install, Slot, upstream_files};
+use crate::content::{FileEntry, Files};
+use crate::disk::{Found, examine, read_files};
+use crate::error::ProjectResult;
+use crate::plan::{Install, Surveyed, survey, upstream_files};
 use crate::project::session::{Needs, Session};
-use crate::project::{Project, SkillDiff};
+use crate::project::setup::Setup;
+use crate::resolve::usable_name;
+use crate::review::SkillDiff;
 
-impl Project {
-    /// The local edits to these skills or packs; with no names, to all that are installed.
-    pub fn diff(&self, names: &[impl AsRef<str>]) -> Result<Vec<SkillDiff>> {
-        let session = self.open(Needs::Lock)?.existing()?;
-        let names = names.iter().map(|name| usable(name.as_ref())).collect::<Result<Vec<_>>>()?;
-        let mut slots = session.locate(Some(&session.lock), &Install::default())?;
-        let answers = |slot: &Slot, name: &String| slot.name == name || slot.pack() == name;
-        if let Some(name) = names.iter().find(|name| !slots.iter().any(|slot| answers(slot, name)))
-        {
-            return Err(session.unknown(name));
-        }
-        slots.retain(|slot| names.is_empty() || names.iter().any(|name| answers(slot, name)));
-        slots.par_iter().filter_map(|slot| session.edits(slot).transpose()).collect()
+pub(crate) fn diff(setup: &Setup, names: &[impl AsRef<str>]) -> ProjectResult<Vec<SkillDiff>> {
+    let session = Session::open(setup, Needs::Lock)?.existing()?;
+    let names =
+        names.iter().map(|name| usable_name(name.as_ref())).collect::<ProjectResult<Vec<_>>>()?;
+    let mut surveyed = survey(session.present(), Some(&session.lock), &Install::default())?;
+    let answers = |seen: &Surveyed, name: &String| seen.name == name || seen.pack() == name;
+    if let Some(name) = names.iter().find(|name| !surveyed.iter().any(|seen| answers(seen, name))) {
+        return Err(session.unknown(name));
     }
+    surveyed.retain(|seen| names.is_empty() || names.iter().any(|name| answers(seen, name)));
+    surveyed.par_iter().filter_map(|seen| edits(&session, seen).transpose()).collect()
 }
 
-impl Session<'_> {
-    /// Edits are to what was installed, which after a pull is not what is locked.
-    fn edits(&self, slot: &Slot) -> Result<Option<SkillDiff>> {
-        let installed =
-            slot.receipt.map(|receipt| (&receipt.pack.pin, &receipt.skill, receipt.pristine));
-        let locked = slot.wanted.map(|(pack, skill)| (&pack.pin, skill, skill.digest));
-        let (Some(at), Some((pin, skill, pristine))) = (&slot.at, installed.or(locked)) else {
-            return Ok(None);
-        };
-        let limits = &self.project.fetcher.limits;
-        let ours = match examine(at)? {
-            Found::Folder { digest, .. } if digest == pristine => return Ok(None),
-            Found::Folder { .. } => read_files(at, limits)?,
-            _ => at
-                .read_link()
-                .map(|target| (".".into(), Entry::Link(target)))
-                .into_iter()
-                .collect::<Files>(),
-        };
-        let base = upstream_files(self.project, pin, skill)?;
-        Ok(SkillDiff::between(slot.name, slot.pack(), &base, &ours, limits))
-    }
+/// Edits are to what was installed, which after a pull is not what is locked.
+fn edits(session: &Session, seen: &Surveyed) -> ProjectResult<Option<SkillDiff>> {
+    let installed =
+        seen.receipt.map(|receipt| (&receipt.pack.pin, &receipt.skill, receipt.pristine));
+    let locked = seen.wanted.map(|(pack, skill)| (&pack.pin, skill, skill.digest));
+    let (Some(at), Some((pin, skill, pristine))) = (&seen.at, installed.or(locked)) else {
+        return Ok(None);
+    };
+    let limits = &session.setup.fetcher.context().limits;
+    let ours = match examine(at)? {
+        Found::Folder { digest, .. } if digest == pristine => return Ok(None),
+        Found::Folder { .. } => read_files(at, limits)?,
+        _ => at
+            .read_link()
+            .map(|target| (".".into(), FileEntry::Link(target)))
+            .into_iter()
+            .collect::<Files>(),
+    };
+    let base = upstream_files(&session.setup.fetcher, pin, skill)?;
+    Ok(SkillDiff::between(seen.name, seen.pack(), &base, &ours, limits))
 }

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use sha2::{Digest as _, Sha256};
 use skillhost_format::{Diagnostic, decode};
 
-use crate::project::disk::Files;
-use crate::project::error::Result;
-use crate::project::session::read;
-use crate::project::{Project, ProjectError};
+use crate::address::is_path;
+use crate::content::Files;
+use crate::error::{ProjectError, ProjectResult};
+use crate::paths::read_file;
+use crate::project::setup::Setup;
 
 #[derive(Deserialize)]
 pub(super) struct ForeignLock {
@@ -30,22 +31,21 @@ pub(super) struct ForeignSkill {
     computed_hash: Option<String>,
 }
 
-impl Project {
-    pub(super) fn foreign_lock(&self) -> Result<ForeignLock> {
-        let path = match (self.places.is_global(), self.fetcher.variables.get("XDG_STATE_HOME")) {
-            (false, _) => self.places.root().join("skills-lock.json"),
+pub(super) fn foreign_lock(setup: &Setup) -> ProjectResult<ForeignLock> {
+    let path =
+        match (setup.places.is_global(), setup.fetcher.context().variables.get("XDG_STATE_HOME")) {
+            (false, _) => setup.places.root().join("skills-lock.json"),
             (true, Some(state)) => Path::new(state).join("skills/.skill-lock.json"),
-            (true, None) => self.places.root().join(".agents/.skill-lock.json"),
+            (true, None) => setup.places.root().join(".agents/.skill-lock.json"),
         };
-        let bytes = read(&path)?.ok_or_else(|| {
-            let hint = "`import` takes over what `npx skills add` installed; to start afresh, run `skillhost add`";
-            ProjectError::request(format!("{} does not exist", path.display()), hint)
-        })?;
-        let broken =
-            |cause: String| Diagnostic::error("skills-lock", cause).in_file(PathBuf::from(&path));
-        let text = decode(&bytes).map_err(|error| broken(error.to_string()).at_line(error.line))?;
-        Ok(serde_json::from_str(&text).map_err(|error| broken(error.to_string()))?)
-    }
+    let bytes = read_file(&path)?.ok_or_else(|| {
+        let hint = "`import` takes over what `npx skills add` installed; to start afresh, run `skillhost add`";
+        ProjectError::request(format!("{} does not exist", path.display()), hint)
+    })?;
+    let broken =
+        |cause: String| Diagnostic::error("skills-lock", cause).in_file(PathBuf::from(&path));
+    let text = decode(&bytes).map_err(|error| broken(error.to_string()).at_line(error.line))?;
+    Ok(serde_json::from_str(&text).map_err(|error| broken(error.to_string()))?)
 }
 
 impl ForeignSkill {
@@ -57,7 +57,7 @@ impl ForeignSkill {
         match self.source_type.as_str() {
             "github" => Some(at(&self.source)),
             "git" | "gitlab" => Some(at(url)),
-            "local" if crate::source::is_path(&self.source) => Some(self.source.clone()),
+            "local" if is_path(&self.source) => Some(self.source.clone()),
             "local" => Some(format!("./{}", self.source)),
             "node_modules" => None,
             _ => url.contains("://").then(|| url.clone()),

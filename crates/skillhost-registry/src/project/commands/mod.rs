@@ -1,36 +1,40 @@
-//! The methods of [`Project`](super::Project), a file for each command.
+//! What each method of a project does, a file for each command.
 
 mod add;
 mod diff;
 mod foreign_lock;
 mod handwritten;
 mod import;
-mod lookup;
 mod offer;
 mod outdated;
-mod pinned;
+mod plugins;
+mod registries;
 mod remove;
-mod request;
 mod settings;
 mod sync;
 mod update;
 mod verify;
 
+pub(crate) use self::add::add_all;
+pub(crate) use self::diff::diff;
 pub use self::handwritten::Copied;
+pub(crate) use self::handwritten::{copy_in, copy_in_all, discard};
 pub use self::import::ImportOptions;
+pub(crate) use self::import::import;
+pub(crate) use self::offer::offer;
 pub use self::offer::{Offer, OfferedSkill};
 pub use self::outdated::Outdated;
+pub(crate) use self::outdated::outdated;
+pub(crate) use self::plugins::{check_out_crate, check_source};
+pub(crate) use self::registries::{
+    add_registry, list_registries, locate_registry, registry_of, remove_registry,
+};
 pub use self::remove::RemoveOptions;
-pub use self::request::AddRequest;
+pub(crate) use self::remove::remove;
+pub(crate) use self::settings::{edit_manifest, init, set_enabled};
 pub use self::sync::SyncOptions;
+pub(crate) use self::sync::sync;
 pub use self::update::UpdateOptions;
+pub(crate) use self::update::update;
+pub(crate) use self::verify::verify;
 pub use self::verify::{Drift, DriftKind, Verification};
-use super::ProjectError;
-use super::error::Result;
-
-/// A name as the user typed it, normalised.
-fn usable(name: &str) -> Result<String> {
-    skillhost_format::normalize_name(name).ok_or_else(|| {
-        ProjectError::request(format!("`{name}` is not a name"), "a name needs a letter or a digit")
-    })
-}

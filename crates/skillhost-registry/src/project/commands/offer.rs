@@ -1,14 +1,17 @@
+//! Looking at what a source holds.
+
 use std::collections::HashSet;
 
 use semver::Version;
 use serde::Serialize;
 use skillhost_format::{LockedSkill, VersionRange};
 
-use super::AddRequest;
-use super::request::Target;
-use crate::project::error::Result;
-use crate::project::session::Needs;
-use crate::project::{Project, ProjectError};
+use crate::error::{ProjectError, ProjectResult};
+use crate::project::session::{Needs, Session};
+use crate::project::setup::Setup;
+use crate::resolve::{
+    AddRequest, Registries, Resolver, Target, list_direct, pin_direct, target_of,
+};
 
 /// What a source holds.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -38,59 +41,56 @@ pub struct OfferedSkill {
     pub internal: bool,
 }
 
-impl Project {
-    /// Lists the skills that a request could add. Nothing is installed.
-    pub fn offer(&self, request: &AddRequest) -> Result<Offer> {
-        let project = self.afresh();
-        let session = project.open(Needs::Lock)?;
-        let Target { pack, dependency, skills, registry, typed, .. } =
-            project.target(request, &session.manifest, &session.lock)?;
+pub(crate) fn offer(setup: &Setup, request: &AddRequest) -> ProjectResult<Offer> {
+    let session = Session::open(setup, Needs::Lock)?;
+    let Target { pack, dependency, skills, registry, typed, .. } =
+        target_of(session.scope(), request, &session.lock)?;
 
-        let resolver = session.resolver().typed(typed.as_slice());
-        let (version, mut listed): (_, Vec<_>) = if dependency.is_from_registry() {
-            let url = registry.map_or_else(
-                || resolver.registry_url(dependency.registry.as_deref()),
-                |(_, url)| Ok(url),
-            )?;
-            let releases = resolver.open_registry(&url)?.releases(&pack)?;
-            let range = dependency.version.unwrap_or_else(VersionRange::any);
-            let Some(release) =
-                releases.iter().rfind(|release| !release.yanked && range.matches(&release.version))
-            else {
-                let versions = releases
-                    .iter()
-                    .filter(|release| !release.yanked)
-                    .map(|release| release.version.to_string());
-                return Err(ProjectError::NoVersion {
-                    pack,
-                    range: range.to_string(),
-                    versions: versions.collect(),
-                });
-            };
-            let listed = release
-                .skills
+    let registries = Registries(session.scope());
+    let (version, mut listed): (_, Vec<_>) = if dependency.is_from_registry() {
+        let url = registry.map_or_else(
+            || registries.url_of(dependency.registry.as_deref()),
+            |(_, url)| Ok(url),
+        )?;
+        let releases = registries.open(&url)?.releases(&pack)?;
+        let range = dependency.version.unwrap_or_else(VersionRange::any);
+        let Some(release) =
+            releases.iter().rfind(|release| !release.yanked && range.matches(&release.version))
+        else {
+            let versions = releases
                 .iter()
-                .cloned()
-                .map(|skill| (skill.name, skill.description.unwrap_or_default(), false));
-            (Some(release.version.clone()), listed.collect())
-        } else {
-            let pinned = resolver.pin(&pack, &dependency)?;
-            let listed = resolver.list(&pinned, false)?.into_iter();
-            (
-                pinned.version,
-                listed.map(|skill| (skill.name, skill.description, skill.internal)).collect(),
-            )
+                .filter(|release| !release.yanked)
+                .map(|release| release.version.to_string());
+            return Err(ProjectError::NoVersion {
+                pack,
+                range: range.to_string(),
+                versions: versions.collect(),
+            });
         };
-        listed.sort();
-        let locked = session.lock.packs.get(&pack).into_iter().flat_map(|pack| &pack.skills);
-        let locked: HashSet<_> = locked.map(LockedSkill::source_name).collect();
-        let offered = listed.into_iter().map(|(name, description, internal)| OfferedSkill {
-            requested: skills.contains(&name),
-            locked: locked.contains(name.as_str()),
-            name,
-            description,
-            internal,
-        });
-        Ok(Offer { skills: offered.collect(), pack, version })
-    }
+        let listed = release
+            .skills
+            .iter()
+            .cloned()
+            .map(|skill| (skill.name, skill.description.unwrap_or_default(), false));
+        (Some(release.version.clone()), listed.collect())
+    } else {
+        let resolver = Resolver::new(session.scope(), &session.lock).typed(typed.as_slice());
+        let pinned = pin_direct(&resolver, &pack, &dependency)?;
+        let listed = list_direct(&resolver, &pinned, false)?.into_iter();
+        (
+            pinned.version,
+            listed.map(|skill| (skill.name, skill.description, skill.internal)).collect(),
+        )
+    };
+    listed.sort();
+    let locked = session.lock.packs.get(&pack).into_iter().flat_map(|pack| &pack.skills);
+    let locked: HashSet<_> = locked.map(LockedSkill::source_name).collect();
+    let offered = listed.into_iter().map(|(name, description, internal)| OfferedSkill {
+        requested: skills.contains(&name),
+        locked: locked.contains(name.as_str()),
+        name,
+        description,
+        internal,
+    });
+    Ok(Offer { skills: offered.collect(), pack, version })
 }

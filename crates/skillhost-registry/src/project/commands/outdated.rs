@@ -1,12 +1,16 @@
+//! Asking sources for something newer.
+
 use semver::Version;
 use serde::Serialize;
 use skillhost_format::{LockedPack, Pin};
 
-use crate::project::Project;
-use crate::project::error::Result;
-use crate::project::outcome::label;
-use crate::project::resolve::Packset;
+use crate::error::ProjectResult;
+use crate::outcome::label;
+use crate::parallel::in_parallel;
 use crate::project::session::{Needs, Session};
+use crate::project::setup::Setup;
+use crate::resolve::{Packset, Registries};
+use crate::source::tagged_versions;
 
 /// A pack that has something newer, or has been yanked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -24,46 +28,38 @@ pub struct Outdated {
     pub yanked: bool,
 }
 
-impl Project {
-    /// Asks every pack's source for something newer. Nothing changes.
-    pub fn outdated(&self) -> Result<Vec<Outdated>> {
-        let project = self.afresh();
-        let mut session = project.open(Needs::Lock)?.existing()?;
-        let updated = session.resolve(Packset::All, &[])?;
-        let packs: Vec<_> = session.lock.packs.values().collect();
-        let looked = project.fetcher.each(&packs, |pack| {
-            Ok(Outdated {
-                name: pack.name.clone(),
-                current: label(pack),
-                compatible: updated.packs.get(&pack.name).filter(|new| new != pack).map(label),
-                latest: session.latest(pack)?,
-                yanked: session.resolver().yank_warning(pack).is_some(),
-            })
-        });
-        let mut outdated = looked.into_iter().collect::<Result<Vec<_>>>()?;
-        outdated.retain(|pack| pack.compatible.is_some() || pack.latest.is_some() || pack.yanked);
-        Ok(outdated)
-    }
+pub(crate) fn outdated(setup: &Setup) -> ProjectResult<Vec<Outdated>> {
+    let mut session = Session::open(setup, Needs::Lock)?.existing()?;
+    let updated = session.resolve(Packset::All, &[])?;
+    let packs: Vec<_> = session.lock.packs.values().collect();
+    let looked = in_parallel(&packs, |pack| {
+        Ok(Outdated {
+            name: pack.name.clone(),
+            current: label(pack),
+            compatible: updated.packs.get(&pack.name).filter(|new| new != pack).map(label),
+            latest: latest(&session, pack)?,
+            yanked: Registries(session.scope()).yank_warning(pack).is_some(),
+        })
+    });
+    let mut outdated = looked.into_iter().collect::<ProjectResult<Vec<_>>>()?;
+    outdated.retain(|pack| pack.compatible.is_some() || pack.latest.is_some() || pack.yanked);
+    Ok(outdated)
 }
 
-impl Session<'_> {
-    fn latest(&self, pack: &LockedPack) -> Result<Option<Version>> {
-        let Some(current) = &pack.version else { return Ok(None) };
-        let versions: Vec<_> = match (&pack.registry, &pack.pin) {
-            (Some(url), _) => {
-                let releases =
-                    self.resolver().open_registry(url)?.releases(&pack.name)?.into_iter();
-                releases.filter(|release| !release.yanked).map(|release| release.version).collect()
-            }
-            (None, Pin::Git { url, .. }) => self
-                .project
-                .fetcher
-                .tagged_versions(url, &pack.name)?
+fn latest(session: &Session, pack: &LockedPack) -> ProjectResult<Option<Version>> {
+    let Some(current) = &pack.version else { return Ok(None) };
+    let versions: Vec<_> = match (&pack.registry, &pack.pin) {
+        (Some(url), _) => {
+            let releases = Registries(session.scope()).open(url)?.releases(&pack.name)?.into_iter();
+            releases.filter(|release| !release.yanked).map(|release| release.version).collect()
+        }
+        (None, Pin::Git { url, .. }) => {
+            tagged_versions(&session.setup.fetcher.git, url, &pack.name)?
                 .into_iter()
                 .filter_map(|tag| tag.version)
-                .collect(),
-            _ => Vec::new(),
-        };
-        Ok(versions.into_iter().filter(|version| version.pre.is_empty() && version > current).max())
-    }
+                .collect()
+        }
+        _ => Vec::new(),
+    };
+    Ok(versions.into_iter().filter(|version| version.pre.is_empty() && version > current).max())
 }

@@ -2,52 +2,43 @@
 
 use skillhost_format::{Agent, ManifestEditor};
 
-use super::usable;
-use crate::project::disk::Transaction;
-use crate::project::error::Result;
-use crate::project::session::Needs;
-use crate::project::{Outcome, Project};
+use crate::error::ProjectResult;
+use crate::outcome::Outcome;
+use crate::project::edit::Edit;
+use crate::project::session::{Needs, Session};
+use crate::project::setup::Setup;
+use crate::resolve::usable_name;
 
 const HEADING: &str = "\
 # The skills of this project. `skillhost add` writes here, and `skillhost sync` installs.
 # Commit this file and skillhost.lock.
 ";
 
-impl Project {
-    /// Creates the manifest if there is none, and adds `agents` to `install.agents`.
-    pub fn init(&self, agents: &[Agent]) -> Result<Outcome> {
-        self.write(Needs::NoLock, |mut session| {
-            if !session.has_manifest() {
-                session.create_manifest(HEADING)?;
-            }
-            session.edit(|editor| agents.iter().for_each(|agent| editor.add_agent(*agent)))?;
-            session.rearrange()
-        })
+pub(crate) fn init(setup: &Setup, agents: &[Agent]) -> ProjectResult<Outcome> {
+    let mut session = Session::open(setup, Needs::NoLock)?;
+    if !session.has_manifest() {
+        session.create_manifest(HEADING)?;
     }
+    session.edit(|editor| agents.iter().for_each(|agent| editor.add_agent(*agent)))?;
+    session.rearrange()
+}
 
-    /// Takes a skill out of `skills.disabled`, or puts it in.
-    ///
-    /// Agents read folders and know nothing of that list, so an installed skill also moves into or
-    /// out of theirs, with its local edits.
-    #[doc(hidden)]
-    pub fn set_enabled(&self, name: &str, enabled: bool) -> Result<Outcome> {
-        let name = usable(name)?;
-        self.write(Needs::NoLock, |mut session| {
-            session.edit(|editor| editor.set_disabled(&name, !enabled))?;
-            session.rearrange()
-        })
-    }
+pub(crate) fn set_enabled(setup: &Setup, name: &str, enabled: bool) -> ProjectResult<Outcome> {
+    let name = usable_name(name)?;
+    let mut session = Session::open(setup, Needs::NoLock)?;
+    session.edit(|editor| editor.set_disabled(&name, !enabled))?;
+    session.rearrange()
+}
 
-    /// Brings the agents' folders in line with the manifest and the user's config.
-    #[doc(hidden)]
-    pub fn arrange(&self) -> Result<Outcome> {
-        self.write(Needs::NoLock, |session| session.rearrange())
+/// The caller gets no outcome, so any warnings go to the progress callback.
+pub(crate) fn edit_manifest<T>(
+    setup: &Setup,
+    change: impl FnOnce(&mut ManifestEditor) -> T,
+) -> ProjectResult<T> {
+    let mut edit = Edit::begin(setup)?;
+    let value = edit.manifest(change)?;
+    for warning in edit.commit()? {
+        setup.fetcher.context().warn(warning.to_string());
     }
-
-    /// Edits the manifest, which is created if need be. An edit that would break it is refused.
-    pub fn edit_manifest<T>(&self, edit: impl FnOnce(&mut ManifestEditor) -> T) -> Result<T> {
-        let mut session = self.open(Needs::NoLock)?;
-        let value = session.edit(edit)?;
-        session.commit(Transaction::default(), None).map(|_| value)
-    }
+    Ok(value)
 }

@@ -1,10 +1,13 @@
-use crate::project::error::Result;
-use crate::project::install::Install;
-use crate::project::resolve::Packset;
-use crate::project::session::Needs;
-use crate::project::{Outcome, Project, ProjectError};
+//! Installing what the manifest and the lock ask for.
 
-/// How to [`Project::sync`].
+use crate::error::{ProjectError, ProjectResult};
+use crate::outcome::Outcome;
+use crate::plan::Install;
+use crate::project::session::{Needs, Session};
+use crate::project::setup::Setup;
+use crate::resolve::{Packset, disagreement};
+
+/// How to [`Project::sync`](crate::Project::sync).
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct SyncOptions {
@@ -14,21 +17,15 @@ pub struct SyncOptions {
     pub force: bool,
 }
 
-impl Project {
-    /// Locks what the manifest asks for and is not locked yet, and installs what the lock says.
-    ///
-    /// Local edits stay. With nothing to do, it uses no network and writes nothing.
-    pub fn sync(&self, options: &SyncOptions) -> Result<Outcome> {
-        self.write(if options.locked { Needs::Lock } else { Needs::LockToRepair }, |session| {
-            let mut session = session.existing()?;
-            if let Some(reason) =
-                options.locked.then(|| session.resolver().disagreement()).flatten()
-            {
-                return Err(ProjectError::Locked { reason });
-            }
-            let lock = session.resolve(Packset::None, &[])?;
-            let restore = if options.force { Packset::All } else { Packset::None };
-            session.install(lock, &Install { force: options.force, restore, ..Install::default() })
-        })
+pub(crate) fn sync(setup: &Setup, options: &SyncOptions) -> ProjectResult<Outcome> {
+    let needs = if options.locked { Needs::Lock } else { Needs::LockToRepair };
+    let mut session = Session::open(setup, needs)?.existing()?;
+    if options.locked
+        && let Some(reason) = disagreement(session.scope(), &session.lock)
+    {
+        return Err(ProjectError::Locked { reason });
     }
+    let lock = session.resolve(Packset::None, &[])?;
+    let restore = if options.force { Packset::All } else { Packset::None };
+    session.install(lock, &Install { force: options.force, restore, ..Install::default() })
 }

@@ -1,16 +1,21 @@
+//! Holding what is installed to the lock.
+
 use std::fmt;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use skillhost_format::{Digest, LockedPack, LockedSkill};
 
-use crate::project::Project;
-use crate::project::disk::{digest_of, examine};
-use crate::project::error::Result;
-use crate::project::install::{Install, Plan, Slot, upstream_files};
+use crate::content::digest_of;
+use crate::disk::examine;
+use crate::error::ProjectResult;
+use crate::outcome::Backup;
+use crate::plan::{Install, Plan, Surveyed, plan_arrangement, survey, upstream_files};
 use crate::project::session::{Needs, Session};
+use crate::project::setup::Setup;
+use crate::resolve::{check_lock, disagreement};
 
-/// What [`Project::verify`] found.
+/// What [`Project::verify`](crate::Project::verify) found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Verification {
@@ -18,6 +23,9 @@ pub struct Verification {
     pub checked: usize,
     /// Every way in which the project is not as its manifest and lock say.
     pub drift: Vec<Drift>,
+    /// Where the user's edits went, if a command had been killed and had to be finished first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backups: Vec<Backup>,
 }
 
 /// One way in which a project is not as its manifest and lock say.
@@ -57,81 +65,82 @@ impl fmt::Display for Drift {
     }
 }
 
-impl Project {
-    /// Hashes every installed file against the lock, and holds the lock to the manifest and policy.
-    pub fn verify(&self) -> Result<Verification> {
-        let session = self.open(Needs::Lock)?.existing()?;
-        let resolver = session.resolver();
-        resolver.check_lock(&session.lock)?;
-        let drift = |name: &str, kind, message: String| Drift { name: name.into(), kind, message };
-        let mut found: Vec<_> = (resolver.disagreement().into_iter())
-            .map(|reason| {
-                drift(
-                    "skillhost.lock",
-                    DriftKind::Lock,
-                    format!("does not match skillhost.toml: {reason}"),
-                )
-            })
-            .collect();
+pub(crate) fn verify(setup: &Setup) -> ProjectResult<Verification> {
+    let mut session = Session::open(setup, Needs::Lock)?.existing()?;
+    check_lock(session.scope(), &session.lock, &session.lock)?;
+    let drift = |name: &str, kind, message: String| Drift { name: name.into(), kind, message };
+    let mut found: Vec<_> = (disagreement(session.scope(), &session.lock).into_iter())
+        .map(|reason| {
+            drift(
+                "skillhost.lock",
+                DriftKind::Lock,
+                format!("does not match skillhost.toml: {reason}"),
+            )
+        })
+        .collect();
 
-        let slots = session.locate(Some(&session.lock), &Install::default())?;
-        let skills = slots.par_iter().filter_map(|slot| {
-            let found = session.drift(slot).transpose()?;
-            Some(found.map(|(kind, message)| drift(slot.name, kind, message.into())))
-        });
-        found.extend(skills.collect::<Result<Vec<_>>>()?);
+    let surveyed = survey(session.present(), Some(&session.lock), &Install::default())?;
+    let skills = surveyed.par_iter().filter_map(|seen| {
+        let found = drift_of(&session, seen).transpose()?;
+        Some(found.map(|(kind, message)| drift(seen.name, kind, message.into())))
+    });
+    found.extend(skills.collect::<ProjectResult<Vec<_>>>()?);
 
-        let Plan { transaction, obstacles, .. } = session.plan_arrangement(&slots)?;
-        let links = transaction.links.iter().map(|link| (&link.path, "is missing from"));
-        let moves = transaction.moves.iter().map(|(from, _)| from);
-        let strays = moves.chain(&transaction.unlinks).map(|path| (path, "does not belong in"));
-        let foreign = obstacles.iter().map(|path| (path, "is not the installed skill in"));
-        let known: std::collections::HashSet<_> =
-            found.iter().map(|drift| drift.name.clone()).collect();
-        for (path, problem) in links.chain(strays).chain(foreign) {
-            let (name, folder) = (
-                path.file_name().unwrap_or_default().to_string_lossy(),
-                path.parent().unwrap_or(path),
-            );
-            if !known.contains(&*name) {
-                let folder = folder.strip_prefix(&session.layout.root).unwrap_or(folder);
-                found.push(drift(
-                    &name,
-                    DriftKind::Misplaced,
-                    format!("{problem} {}", folder.display()),
-                ));
-            }
+    let Plan { transaction, obstacles, .. } = plan_arrangement(session.present(), &surveyed)?;
+    let links = transaction.links.iter().map(|link| (&link.path, "is missing from"));
+    let moves = transaction.moves.iter().map(|(from, _)| from);
+    let strays = moves.chain(&transaction.unlinks).map(|path| (path, "does not belong in"));
+    let foreign = obstacles.iter().map(|path| (path, "is not the installed skill in"));
+    let known: std::collections::HashSet<_> =
+        found.iter().map(|drift| drift.name.clone()).collect();
+    for (path, problem) in links.chain(strays).chain(foreign) {
+        let (name, folder) =
+            (path.file_name().unwrap_or_default().to_string_lossy(), path.parent().unwrap_or(path));
+        if !known.contains(&*name) {
+            let folder = folder.strip_prefix(&session.layout.root).unwrap_or(folder);
+            found.push(drift(
+                &name,
+                DriftKind::Misplaced,
+                format!("{problem} {}", folder.display()),
+            ));
         }
-        Ok(Verification { checked: session.lock.skills().count(), drift: found })
     }
+    let checked = session.lock.skills().count();
+    Ok(Verification { checked, drift: found, backups: session.take_recovered() })
 }
 
-impl Session<'_> {
-    fn drift(&self, slot: &Slot) -> Result<Option<(DriftKind, &'static str)>> {
-        let ((pack, skill), at) = match (slot.wanted, &slot.at) {
-            (Some(wanted), Some(at)) => (wanted, at),
-            (Some(_), None) => return Ok(Some((DriftKind::Missing, "is not installed"))),
-            (None, Some(_)) => {
-                return Ok(Some((DriftKind::Extra, "is installed and no longer locked")));
-            }
-            (None, None) => return Ok(None),
-        };
-        Ok(match examine(at)?.digest() {
-            found if found == Some(self.expected(slot, pack, skill)?) => None,
-            _ if slot.receipt.is_some() && !slot.is_current() => {
-                Some((DriftKind::Stale, "is installed at another version"))
-            }
-            _ => Some((DriftKind::Edited, "has local edits")),
-        })
-    }
-
-    /// The lock has no digest for a renamed skill. A receipt could be forged, so it comes second.
-    fn expected(&self, slot: &Slot, pack: &LockedPack, skill: &LockedSkill) -> Result<Digest> {
-        let noted = slot.receipt.filter(|_| slot.is_current()).map(|receipt| receipt.pristine);
-        if skill.upstream_name.is_none() && noted.is_none_or(|noted| noted == skill.digest) {
-            return Ok(skill.digest);
+fn drift_of(
+    session: &Session,
+    seen: &Surveyed,
+) -> ProjectResult<Option<(DriftKind, &'static str)>> {
+    let ((pack, skill), at) = match (seen.wanted, &seen.at) {
+        (Some(wanted), Some(at)) => (wanted, at),
+        (Some(_), None) => return Ok(Some((DriftKind::Missing, "is not installed"))),
+        (None, Some(_)) => {
+            return Ok(Some((DriftKind::Extra, "is installed and no longer locked")));
         }
-        let files = upstream_files(self.project, &pack.pin, skill);
-        files.map(|files| digest_of(&files)).or_else(|error| noted.ok_or(error))
+        (None, None) => return Ok(None),
+    };
+    Ok(match examine(at)?.digest() {
+        found if found == Some(expected(session, seen, pack, skill)?) => None,
+        _ if seen.receipt.is_some() && !seen.is_current() => {
+            Some((DriftKind::Stale, "is installed at another version"))
+        }
+        _ => Some((DriftKind::Edited, "has local edits")),
+    })
+}
+
+/// The lock has no digest for a renamed skill. A receipt could be forged, so it comes second.
+fn expected(
+    session: &Session,
+    seen: &Surveyed,
+    pack: &LockedPack,
+    skill: &LockedSkill,
+) -> ProjectResult<Digest> {
+    let noted = seen.receipt.filter(|_| seen.is_current()).map(|receipt| receipt.pristine);
+    if skill.upstream_name.is_none() && noted.is_none_or(|noted| noted == skill.digest) {
+        return Ok(skill.digest);
     }
+    let files = upstream_files(&session.setup.fetcher, &pack.pin, skill);
+    files.map(|files| digest_of(&files)).or_else(|error| noted.ok_or(error))
 }

@@ -7,8 +7,9 @@ use serde::Serialize;
 use skillhost_format::{Diagnostic, Digest, Naming, SKILL_FILE, Strictness, lint};
 
 use super::cargo::{Cargo, Panic};
+use super::handle::Plugins;
+use super::info::PluginInfo;
 use super::view::{View, is_linked};
-use super::{PluginInfo, Plugins};
 use crate::error::{Error, PluginError};
 use crate::plugins::finder::Finder;
 use crate::plugins::{Plugin, PluginLocation, PluginSkill, Scope, binary};
@@ -34,7 +35,7 @@ impl Plugins<'_> {
         strictness: Strictness,
         progress: &mut dyn FnMut(&str),
     ) -> Result<PluginCheck, Error> {
-        let (view, path) = (View::new(self)?, path.as_ref());
+        let (view, path) = (self.view()?, path.as_ref());
         let path = path.canonicalize().map_err(|error| {
             PluginError::refusal(path.display(), error).advising("give a crate's folder or a dylib")
         })?;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{PluginInfo, PluginState};
+use super::info::{PluginInfo, PluginState};
 use crate::catalog::CatalogBuilder;
 use crate::error::Error;
 use crate::skill::{Reason, State};

@@ -1,15 +1,16 @@
 //! Puts a plugin's file in a plugin folder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use skillhost_format::{Diagnostic, Digest, VersionRange};
 
+use super::handle::Plugins;
 use super::info::{PluginOutcome, PluginSkillChanges, revisions};
 use super::source::{Kind, PluginSource};
+use super::switch::PluginEnableOptions;
 use super::view::{View, file_name, files_of, is_linked};
-use super::{PluginEnableOptions, Plugins};
 use crate::error::{Error, PluginError};
-use crate::plugins::folders::{user_folder, workspace_folder};
+
 use crate::plugins::{Approval, Plugin, PluginLocation};
 use crate::text::quoted;
 
@@ -61,8 +62,8 @@ impl Plugins<'_> {
         }
         let base = if self.global { &self.user()?.config } else { self.workspace.root() };
         let written = choice.save.then(|| source.written(base)).transpose()?;
-        let (folder, location) = self.folder()?;
-        let view = View::new(self)?;
+        let location = if self.global { PluginLocation::User } else { PluginLocation::Workspace };
+        let view = self.view()?;
         let bytes = self.obtain(source, choice.package.as_deref(), &view, progress)?;
         let sha256 = Digest::of_bytes(&bytes);
         if let Some(expected) = source.sha256.filter(|expected| *expected != sha256) {
@@ -76,7 +77,8 @@ impl Plugins<'_> {
         let id = plugin.id();
         check_wanted(&plugin, source, &view, choice)?;
 
-        let turn = self.take_turn()?;
+        let mut edit = self.project()?.edit()?;
+        let folder = edit.plugin_folder()?;
         let (target, old_files) = (folder.join(file_name(id)), files_of(&folder, id));
         let old = old_files.iter().find_map(|path| view.read(path, location).ok());
         if target.exists() && !old_files.contains(&target) {
@@ -87,7 +89,7 @@ impl Plugins<'_> {
             .into());
         }
         if let Some(written) = written {
-            self.edit_manifest(|editor| {
+            edit.manifest(|editor| {
                 editor.set_plugin_source(id, Some(&written));
                 let range = source
                     .version
@@ -98,21 +100,25 @@ impl Plugins<'_> {
                     .set_plugin_sha256(id, (!source.runs_code()).then(|| sha256.hex()).as_deref());
             })?;
         }
-        place(&bytes, &target, &old_files)?;
+        edit.plugin_file(&target, Some(bytes.clone()))?;
+        for copy in old_files.iter().filter(|old| **old != target) {
+            edit.plugin_file(copy, None)?;
+        }
         if old.as_ref().is_some_and(|(_, old_bytes)| *old_bytes != bytes) {
             self.forget_everywhere(id)?;
         }
 
+        let diagnostics = self.commit(edit)?;
+
         let mut outcome = if choice.dev {
-            drop(turn);
-            let shown = View::new(self)?.describe(
+            let shown = self.view()?.describe(
                 &view.finder(),
                 &view.usable(&bytes, &target, location)?,
                 Some(sha256),
             );
             self.enable(id, &PluginEnableOptions::default().as_shown(&shown))?
         } else {
-            self.installed(&bytes, &target, location)?
+            self.installed(&bytes, &target, location, diagnostics)?
         };
         if let Some((old, old_bytes)) = old {
             outcome.replaced = Some(old.version().clone());
@@ -129,8 +135,9 @@ impl Plugins<'_> {
         bytes: &[u8],
         target: &Path,
         location: PluginLocation,
+        mut diagnostics: Vec<Diagnostic>,
     ) -> Result<PluginOutcome, Error> {
-        let (view, mut diagnostics) = (View::new(self)?, self.relink()?);
+        let view = self.view()?;
         let plugin = view.usable(bytes, target, location)?;
         diagnostics.extend(plugin.findings.iter().map(|finding| plugin.about(finding.clone())));
         let id = plugin.id();
@@ -148,21 +155,6 @@ impl Plugins<'_> {
             view.describe(&view.finder(), &plugin, Some(Digest::of_bytes(bytes))),
             diagnostics,
         ))
-    }
-
-    pub(super) fn folder(&self) -> Result<(PathBuf, PluginLocation), Error> {
-        if self.global {
-            return Ok((user_folder(self.user()?), PluginLocation::User));
-        }
-        let folder = workspace_folder(self.workspace.root());
-        match super::links::stays_inside(&folder, self.workspace.root()) {
-            true => Ok((folder, PluginLocation::Workspace)),
-            false => {
-                Err(PluginError::refusal(folder.display(), "a link leads it out of the workspace")
-                    .advising("remove the link")
-                    .into())
-            }
-        }
     }
 }
 
@@ -198,14 +190,4 @@ fn check_wanted(
         }
         _ => Ok(()),
     }
-}
-
-fn place(bytes: &[u8], target: &Path, old_files: &[PathBuf]) -> std::io::Result<()> {
-    let folder = target.parent().unwrap_or(target);
-    fs_err::create_dir_all(folder)?;
-    if folder.join(".gitignore").symlink_metadata().is_err() {
-        fs_err::write(folder.join(".gitignore"), "*\n")?;
-    }
-    super::replace_file(target, bytes)?;
-    old_files.iter().filter(|old| *old != target).try_for_each(fs_err::remove_file)
 }

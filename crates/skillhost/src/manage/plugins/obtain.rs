@@ -1,10 +1,10 @@
 //! From a source to a dylib's bytes: read, downloaded or built.
 
 use super::cargo::{Cargo, Panic};
+use super::handle::Plugins;
 use super::source::{Kind, PluginSource};
 use super::view::View;
-use super::{Plugins, git};
-use crate::error::{Error, PluginError};
+use crate::error::Error;
 use crate::plugins::{binary, folders};
 
 impl Plugins<'_> {
@@ -16,24 +16,22 @@ impl Plugins<'_> {
         progress: &mut dyn FnMut(&str),
     ) -> Result<Vec<u8>, Error> {
         let (offline, scratch) = (self.workspace.is_offline(), || self.scratch_folder());
+        let project = self.project()?;
+        project.check_source(&source.location())?;
         let temporary;
         let folder = match &source.kind {
             Kind::Dylib(path) => return Ok(binary::read(path, &view.limits)?),
             Kind::Download(url) => {
-                return Ok(self.workspace.fetcher()?.download(url, view.limits.skill_bytes)?);
+                return Ok(project.fetcher().download(url, view.limits.skill_bytes)?);
             }
             Kind::Folder(folder) => folder.as_path(),
-            Kind::Git { url, .. } if offline && !url.starts_with("file://") => {
-                return Err(PluginError::refusal(source, "it cannot be fetched offline").into());
-            }
             Kind::Git { url, reference } => {
                 temporary = scratch()?;
-                git::check_out(
+                project.check_out(
                     url,
                     reference.as_deref(),
                     source.version.as_ref(),
                     temporary.path(),
-                    view.limits.timeout_seconds,
                 )?;
                 temporary.path()
             }

@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use super::Plugins;
-use super::view::{View, files_of};
+use super::handle::Plugins;
+use super::view::files_of;
 use crate::error::{Error, PluginError};
-use crate::plugins::PluginLocation;
+use crate::plugins::{Plugin, PluginLocation};
 
 impl Plugins<'_> {
     /// Deletes a plugin's file, its approval and its `expose` list. Returns the files that went.
     ///
     /// A table that names a source is the team's, and stays. So does any config.
     pub fn remove(&self, id: &str) -> Result<Vec<PathBuf>, Error> {
-        let _turn = self.take_turn()?;
-        let view = View::new(self)?;
-        let files = files_of(&self.folder()?.0, id);
+        let mut edit = self.project()?.edit()?;
+        let view = self.view()?;
+        let files = files_of(&edit.plugin_folder()?, id);
         let own =
             if self.global { self.workspace.user_config()? } else { self.workspace.manifest()? };
         let is_listed = own
@@ -34,12 +34,17 @@ impl Plugins<'_> {
         }
 
         self.revoke(id)?;
-        files.iter().try_for_each(fs_err::remove_file)?;
-        if is_listed && view.with_id(id).is_err() {
-            self.edit_manifest(|editor| editor.remove_plugin_expose(id))?;
+        for file in &files {
+            edit.plugin_file(file, None)?;
+        }
+        let goes = |plugin: &Plugin| {
+            plugin.path().is_some_and(|path| files.iter().any(|file| file == path))
+        };
+        if is_listed && view.with_id(id).unwrap_or_default().iter().all(goes) {
+            edit.manifest(|editor| editor.remove_plugin_expose(id))?;
         }
         self.forget_everywhere(id)?;
-        self.relink()?;
+        self.commit(edit)?;
         Ok(files)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skillhost_format::normalize_name;
 
-use super::Plugins;
+use super::handle::Plugins;
 use super::package::id_of;
 use super::source::is_crate_name;
 use super::view::is_linked;
@@ -22,9 +22,15 @@ const TEMPLATE: [(&str, &str); 7] = [
 ];
 
 /// Rust's keywords, and the crates that a plugin or its test already depends on.
-const TAKEN: &str = "abstract as async await become box break const continue crate do dyn else enum extern false final fn \
-    for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait true \
-    try type typeof unsafe unsized use virtual where while yield alloc core std test proc_macro inventory skillhost_plugin";
+#[rustfmt::skip]
+const TAKEN: &[&str] = &[
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate",
+    "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl",
+    "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref",
+    "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield", "alloc", "core", "std",
+    "test", "proc_macro", "inventory", "skillhost_plugin",
+];
 
 impl Plugins<'_> {
     /// Writes a crate with one skill, a test and a README in `folder`, which must not exist, and returns
@@ -47,7 +53,7 @@ fn create(folder: &Path, sdk: Option<&Path>) -> Result<String, PluginError> {
             None => error,
         });
     };
-    if TAKEN.split(' ').any(|taken| taken == library) || is_linked(id) {
+    if TAKEN.contains(&library.as_str()) || is_linked(id) {
         return Err(PluginError::refusal(&name, "that name is taken")
             .advising(format!("try `{name}-skills`")));
     }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use skillhost_format::{Digest, VersionRange};
+use skillhost_registry::plumbing::redact;
 
-use super::Plugins;
-use super::view::View;
+use super::handle::Plugins;
+
 use crate::error::{Error, PluginError};
 
 /// Where a plugin comes from, as [`Plugins::source`] read it.
@@ -46,7 +47,7 @@ impl Plugins<'_> {
         sha256: Option<&str>,
     ) -> Result<PluginSource, Error> {
         let (base, version) = (base.as_ref(), version.map(VersionRange::as_str));
-        let view = View::new(self)?;
+        let view = self.view()?;
         let Some((table, source)) =
             view.tables.get(text).and_then(|table| Some((table, table.source.as_ref()?)))
         else {
@@ -73,7 +74,7 @@ impl PluginSource {
         version: Option<&str>,
         sha256: Option<&str>,
     ) -> Result<Self, PluginError> {
-        let refuse = |cause: &dyn fmt::Display| PluginError::refusal(without_password(text), cause);
+        let refuse = |cause: &dyn fmt::Display| PluginError::refusal(redact(text), cause);
         let range = |range: &str| {
             range
                 .parse()
@@ -134,6 +135,15 @@ impl PluginSource {
         Ok(source)
     }
 
+    /// The source as `[policy] allowed-sources` names it.
+    pub(super) fn location(&self) -> String {
+        match &self.kind {
+            Kind::Dylib(path) | Kind::Folder(path) => path.to_string_lossy().into_owned(),
+            Kind::Download(url) | Kind::Git { url, .. } => url.clone(),
+            Kind::Crate(name) => format!("crate:{name}"),
+        }
+    }
+
     /// The source as a manifest in `base` would name it.
     pub(super) fn written(&self, base: &Path) -> Result<String, PluginError> {
         match &self.kind {
@@ -143,7 +153,7 @@ impl PluginSource {
                     Err(_) => path.display().to_string(),
                 })
             }
-            Kind::Download(url) | Kind::Git { url, .. } if without_password(url) != *url => {
+            Kind::Download(url) | Kind::Git { url, .. } if redact(url) != *url => {
                 Err(PluginError::refusal(self, "a URL with credentials is not saved")
                     .advising("let git's credential helper hold them"))
             }
@@ -158,9 +168,9 @@ impl fmt::Display for PluginSource {
         match &self.kind {
             Kind::Dylib(path) | Kind::Folder(path) => path.display().fmt(formatter),
             Kind::Git { url, reference: Some(reference) } => {
-                write!(formatter, "{}#{reference}", without_password(url))
+                write!(formatter, "{}#{reference}", redact(url))
             }
-            Kind::Download(url) | Kind::Git { url, .. } => without_password(url).fmt(formatter),
+            Kind::Download(url) | Kind::Git { url, .. } => redact(url).fmt(formatter),
             Kind::Crate(name) => write!(
                 formatter,
                 "{name}@{}",
@@ -173,16 +183,4 @@ impl fmt::Display for PluginSource {
 pub(super) fn is_crate_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-}
-
-/// Over HTTP, a user name alone is often a token.
-pub(super) fn without_password(url: &str) -> String {
-    let Some((scheme, rest)) =
-        url.split_once("://").filter(|(scheme, _)| scheme.starts_with("http"))
-    else {
-        return url.into();
-    };
-    let host_start =
-        rest.split('/').next().and_then(|authority| authority.rfind('@')).map_or(0, |at| at + 1);
-    format!("{scheme}://{}", &rest[host_start..])
 }

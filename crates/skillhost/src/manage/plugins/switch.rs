@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use skillhost_format::{Diagnostic, Digest, ManifestEditor, normalize_name};
+use skillhost_format::{Diagnostic, Digest, normalize_name};
+use skillhost_registry::host::Edit;
 
-use super::Plugins;
+use super::handle::Plugins;
 use super::info::{PluginInfo, PluginOutcome, revisions};
 use super::view::View;
 use crate::error::{Error, PluginError};
@@ -60,8 +61,9 @@ impl PluginEnableOptions {
 impl Plugins<'_> {
     /// Approves the plugin's file and config as they are now, and exposes skills.
     pub fn enable(&self, id: &str, choice: &PluginEnableOptions) -> Result<PluginOutcome, Error> {
-        let _turn = if choice.dry_run { None } else { Some(self.take_turn()?) };
-        let view = View::new(self)?;
+        // Begun before anything is read, so that parallel commands cannot undo each other.
+        let edit = if choice.dry_run { None } else { Some(self.project()?.edit()?) };
+        let view = self.view()?;
         let (plugin, sha256) = choose(&view, id, choice)?;
         let mut info = view.describe(&view.finder(), &plugin, sha256);
         if choice
@@ -86,11 +88,11 @@ impl Plugins<'_> {
 
         let mut diagnostics: Vec<_> =
             plugin.findings.iter().map(|finding| plugin.about(finding.clone())).collect();
-        if !choice.dry_run {
-            // Read first, so that unreadable approvals stop the command before it writes anything.
+        if let Some(mut edit) = edit {
+            // Unreadable approvals stop the command even for a linked plugin, which needs none.
             approvals::read(self.user()?)?;
             if before != Some(&expose) {
-                self.edit_manifest(|editor| editor.set_plugin_expose(id, &expose))?;
+                edit.manifest(|editor| editor.set_plugin_expose(id, &expose))?;
             }
             if let Some(file) = sha256 {
                 let config = plugin.provider.config.digest();
@@ -102,7 +104,7 @@ impl Plugins<'_> {
                     skills: revisions(&plugin, file),
                 })?;
             }
-            diagnostics.extend(self.relink()?);
+            diagnostics.extend(self.commit(edit)?);
             let here = || self.global(false).inspect(id);
             if self.global && here().is_ok_and(|here| here.config != info.config) {
                 let message = format!(
@@ -124,8 +126,8 @@ impl Plugins<'_> {
         skills: &[impl AsRef<str>],
         exposed: bool,
     ) -> Result<PluginOutcome, Error> {
-        let _turn = self.take_turn()?;
-        let (view, info) = (View::new(self)?, self.inspect(id)?);
+        let mut edit = self.project()?.edit()?;
+        let (view, info) = (self.view()?, self.inspect(id)?);
         if !exposed && view.expose(id).is_none() {
             let advice =
                 format!("`skillhost plugin enable {id} --skill NAME` shows only that skill");
@@ -149,9 +151,9 @@ impl Plugins<'_> {
             }
         }
         if expose != view.expose(id).unwrap_or_default() {
-            self.edit_manifest(|editor| editor.set_plugin_expose(id, &expose))?;
+            edit.manifest(|editor| editor.set_plugin_expose(id, &expose))?;
         }
-        self.outcome(id)
+        self.finish(edit, id)
     }
 
     /// Hides all of a plugin's skills.
@@ -159,45 +161,30 @@ impl Plugins<'_> {
     /// Where withdrawing the approval does that, the manifest is left alone: it may be the team's, and
     /// enabling again brings back the same skills. Otherwise the `expose` list goes.
     pub fn disable(&self, id: &str) -> Result<PluginOutcome, Error> {
-        let _turn = self.take_turn()?;
+        let mut edit = self.project()?.edit()?;
         self.inspect(id)?;
         self.revoke(id)?;
-        let view = View::new(self)?;
+        let view = self.view()?;
         if view.expose(id).is_some()
             && view.with_id(id)?.iter().any(|plugin| plugin.approval() == Approval::Granted)
         {
             let is_inherited = !self.global
                 && view.user_tables.get(id).is_some_and(|table| table.expose.is_some());
-            self.edit_manifest(|editor| match is_inherited {
-                true => editor.set_plugin_expose(id, &[]),
-                false => editor.remove_plugin_expose(id),
+            edit.manifest(|editor| {
+                if is_inherited {
+                    editor.set_plugin_expose(id, &[])
+                } else {
+                    editor.remove_plugin_expose(id)
+                }
             })?;
         }
         self.forget_everywhere(id)?;
-        self.outcome(id)
+        self.finish(edit, id)
     }
 
-    pub(super) fn outcome(&self, id: &str) -> Result<PluginOutcome, Error> {
-        let diagnostics = self.relink()?;
+    fn finish(&self, edit: Edit, id: &str) -> Result<PluginOutcome, Error> {
+        let diagnostics = self.commit(edit)?;
         Ok(PluginOutcome::new(self.inspect(id)?, diagnostics))
-    }
-
-    pub(super) fn edit_manifest(
-        &self,
-        edit: impl FnOnce(&mut ManifestEditor),
-    ) -> Result<(), Error> {
-        let project = if self.global {
-            self.workspace.global_project()?
-        } else {
-            self.workspace.project()?
-        };
-        project.edit_manifest(edit)?;
-        Ok(())
-    }
-
-    /// Makes this user's plugin commands wait for each other, since each reads before it writes.
-    pub(super) fn take_turn(&self) -> Result<fs_err::File, Error> {
-        Ok(crate::plugins::folders::lock(&self.user()?.state, "plugins.lock")?)
     }
 
     /// Withdraws this workspace's approval or, when global, all of them.

@@ -7,7 +7,6 @@ use skillhost_format::{Digest, Limits, PluginTable, nearest};
 
 use skillhost_plugin::__private::linked;
 
-use super::Plugins;
 use super::info::{PluginInfo, PluginSkillChanges, revisions};
 use crate::error::{Error, PluginError};
 use crate::plugins::finder::Finder;
@@ -24,11 +23,10 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(plugins: &Plugins<'a>) -> Result<Self, Error> {
-        let workspace = plugins.workspace;
+    pub(super) fn new(workspace: &'a Workspace, global: bool) -> Result<Self, Error> {
         let config = workspace.user_config()?;
         let mut tables = config.plugins.clone();
-        if !plugins.global {
+        if !global {
             overlay(&mut tables, &workspace.manifest()?.plugins);
         }
         Ok(Self { workspace, tables, user_tables: config.plugins, limits: config.limits })

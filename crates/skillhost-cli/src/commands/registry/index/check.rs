@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use skillhost::registry::Publisher;
+
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{count, plain};
@@ -18,13 +20,12 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, project) = (&context.ui, context.project(false)?);
-        let report = if Path::new(&self.registry).is_dir() {
-            project.fetcher().clone().relative_to("").check_registry(&self.registry, self.fetch)?
+        let (fetcher, location) = if Path::new(&self.registry).is_dir() {
+            (project.fetcher().clone().relative_to(""), self.registry)
         } else {
-            project
-                .fetcher()
-                .check_registry(&project.locate_registry(&self.registry)?, self.fetch)?
+            (project.fetcher().clone(), project.locate_registry(&self.registry)?)
         };
+        let report = Publisher::new(fetcher).check_registry(&location, self.fetch)?;
         let errors = report.diagnostics.iter().filter(|found| found.is_error()).count();
         ui.result(&report, || {
             report.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));

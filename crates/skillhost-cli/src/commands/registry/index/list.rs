@@ -1,5 +1,6 @@
 use serde_json::json;
-use skillhost::registry::{COMMUNITY, redact};
+use skillhost::registry::COMMUNITY;
+use skillhost::registry::plumbing::redact;
 
 use crate::context::Context;
 use crate::failure::Result;

@@ -1,0 +1,37 @@
+//! The one rule for which skills are disabled. The gate hides them, and the installer takes them out
+//! of agents' folders.
+
+use std::collections::BTreeSet;
+
+use super::manifest::Manifest;
+
+/// The skills that a project's manifest or the user's config names in `skills.disabled`.
+#[derive(Debug, Clone, Default)]
+#[doc(hidden)]
+pub struct Disabled {
+    by_project: BTreeSet<String>,
+    by_user: BTreeSet<String>,
+}
+
+impl Disabled {
+    /// Reads both lists.
+    pub fn new(manifest: &Manifest, user_config: &Manifest) -> Self {
+        let names = |manifest: &Manifest| manifest.skills.disabled.iter().cloned().collect();
+        Self { by_project: names(manifest), by_user: names(user_config) }
+    }
+
+    /// Whether the skill of this normalised name is disabled, by either.
+    pub fn contains(&self, name: &str) -> bool {
+        self.by_project(name) || self.by_user(name)
+    }
+
+    /// Whether the project disables it, for everyone who works in it.
+    pub fn by_project(&self, name: &str) -> bool {
+        self.by_project.contains(name)
+    }
+
+    /// Whether the user disables it, in every workspace.
+    pub fn by_user(&self, name: &str) -> bool {
+        self.by_user.contains(name)
+    }
+}

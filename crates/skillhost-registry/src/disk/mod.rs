@@ -1,0 +1,18 @@
+//! Reading and changing a project's folders safely. Nothing here knows of packs or versions.
+
+mod backups;
+mod folder;
+mod journal;
+mod layout;
+mod listing;
+mod os;
+mod process_lock;
+mod transaction;
+mod undo;
+
+pub(crate) use self::folder::{Found, examine, read_files};
+pub(crate) use self::journal::recover;
+pub(crate) use self::layout::{Layout, Shelf};
+pub(crate) use self::listing::{all_entries, entries, is_taken};
+pub(crate) use self::process_lock::ProcessLock;
+pub(crate) use self::transaction::{FileItem, Link, Step, Transaction};

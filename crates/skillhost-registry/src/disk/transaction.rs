@@ -1,0 +1,263 @@
+//! Every write to a project, as one change.
+//!
+//! All new content is first written to the staging folder. Only renames and links touch the
+//! project itself, so each skill and file is always wholly old or wholly new. An error undoes
+//! them; after a kill, the journal tells the next command how far they got.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+use rayon::prelude::*;
+use skillhost_format::{Digest, Receipts};
+
+use super::backups::Backups;
+use super::folder::{examine, read_files, write_content, write_files};
+use super::journal::{Journal, Swap, clear_staging};
+use super::layout::{Layout, Shelf};
+use super::os;
+use super::undo::Changes;
+use crate::atomic;
+use crate::cache::create_file;
+use crate::content::Content;
+use crate::error::ProjectResult;
+use crate::outcome::Outcome;
+
+/// The items that a command places or takes away.
+///
+/// They take effect in the order of the fields, with one exception. A step that makes a backup was
+/// forced, and after a kill a plain `sync` could not repeat it; so it comes before the manifest.
+#[derive(Default)]
+pub(crate) struct Transaction {
+    /// Our own links and copies in agents' folders, to remove.
+    pub unlinks: Vec<PathBuf>,
+    /// Names and paths of things of the user's, to move to a backup.
+    pub evictions: Vec<(String, PathBuf)>,
+    pub moves: Vec<(PathBuf, PathBuf)>,
+    pub manifest: Option<Vec<u8>>,
+    pub lock: Option<Vec<u8>>,
+    pub files: Vec<FileItem>,
+    pub steps: Vec<Step>,
+    pub links: Vec<Link>,
+    pub receipts: Option<Receipts>,
+}
+
+/// Puts a single file in place, such as a plugin or a `.gitignore`, or with no content, removes it.
+pub(crate) struct FileItem {
+    pub path: PathBuf,
+    pub content: Option<Vec<u8>>,
+    /// What the file held when the content was worked out from it, if others write to it too.
+    pub based_on: Option<Vec<u8>>,
+}
+
+impl FileItem {
+    /// A file that is all ours.
+    pub(crate) fn own(path: PathBuf, content: Option<Vec<u8>>) -> Self {
+        Self { path, content, based_on: None }
+    }
+
+    fn waiting_place(&self, layout: &Layout, index: usize) -> PathBuf {
+        layout.waiting_place(&self.path, &format!("file-{index}"))
+    }
+
+    fn apply(&self, waiting: &Path, changes: &mut Changes) -> io::Result<()> {
+        // Editors take no lock, so the look comes as late as it can.
+        if self
+            .based_on
+            .as_ref()
+            .is_some_and(|old| *old != fs::read(&self.path).unwrap_or_default())
+        {
+            let path = self.path.display();
+            return Err(io::Error::other(format!("`{path}` changed meanwhile; try again")));
+        }
+        match self.content {
+            Some(_) => changes.replace(waiting, &self.path),
+            None => changes.rename(&self.path, waiting),
+        }
+    }
+}
+
+/// Puts a skill's folder in place, replaces it, or with no content, removes it.
+pub(crate) struct Step {
+    pub name: String,
+    pub shelf: Shelf,
+    pub content: Option<Content>,
+    /// Whether something is there now.
+    pub displaces: bool,
+    /// What is there may be deleted if it still has this digest. Otherwise it goes to a backup.
+    pub disposable: Option<Digest>,
+}
+
+/// A link in an agent's folder.
+pub(crate) struct Link {
+    pub path: PathBuf,
+    pub target: PathBuf,
+    /// The installed skill that it leads to, which is copied where there can be no links.
+    pub installed: Option<String>,
+}
+
+impl Transaction {
+    pub(crate) fn commit(mut self, layout: &Layout, outcome: &mut Outcome) -> ProjectResult<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        tracing::debug!(
+            skills = self.steps.len(),
+            links = self.links.len(),
+            files = self.files.len(),
+            "writing"
+        );
+        let mut changes = Changes::default();
+        let mut backups = Backups::new(layout);
+        let applied = self.stage(layout).and_then(|journal| {
+            self.apply(layout, &mut changes, &mut backups)?;
+            Ok(journal)
+        });
+        let result = match applied {
+            Ok(journal) => {
+                if let Err(error) = journal.tidy(layout, &mut backups) {
+                    outcome.warn("unfinished", format!("{error}; the next command will tidy up"));
+                }
+                outcome.backups.extend(backups.made);
+                Ok(())
+            }
+            Err(error) => {
+                // If this fails too, the journal stays, and the next command takes over.
+                let _ = changes.undo().and_then(|()| clear_staging(layout));
+                Err(error)
+            }
+        };
+        // A global project's files wait outside the staging folder.
+        for (index, file) in self.files.iter().enumerate().filter(|_| layout.is_global()) {
+            let _ = std::fs::remove_file(file.waiting_place(layout, index));
+        }
+        result
+    }
+
+    fn is_empty(&self) -> bool {
+        let Self { files, unlinks, evictions, moves, manifest, lock, steps, links, receipts } =
+            self;
+        files.len() + unlinks.len() + evictions.len() + moves.len() + steps.len() + links.len() == 0
+            && (manifest.is_none() && lock.is_none() && receipts.is_none())
+    }
+
+    fn stage(&self, layout: &Layout) -> ProjectResult<Journal> {
+        fs::create_dir_all(&layout.staging)?;
+        let swaps = self.steps.par_iter().enumerate().map(|(index, step)| {
+            let Step { name, shelf, content, disposable, .. } = step;
+            if let Some(content) = content {
+                write_content(content, &Swap::paths(layout, index).0)?;
+            }
+            let staged = content.as_ref().map(Content::digest);
+            Ok(Swap::new(name, *shelf, staged, *disposable))
+        });
+        let swaps = swaps.collect::<io::Result<_>>()?;
+        for (index, file) in self.files.iter().enumerate() {
+            if let Some(content) = &file.content {
+                write_pending(&file.waiting_place(layout, index), &file.path, content)?;
+            }
+        }
+        let receipts = self.receipts.as_ref().map(Receipts::to_bytes);
+        for (file, content) in [
+            (&layout.manifest, &self.manifest),
+            (&layout.lock, &self.lock),
+            (&layout.receipts, &receipts),
+        ] {
+            if let Some(content) = content {
+                write_pending(&layout.pending(file), file, content)?;
+            }
+        }
+        Journal::begin(layout, swaps, self.manifest.is_some() && self.lock.is_some())
+    }
+
+    fn apply(
+        &mut self,
+        layout: &Layout,
+        changes: &mut Changes,
+        backups: &mut Backups,
+    ) -> ProjectResult<()> {
+        for (index, path) in self.unlinks.iter().enumerate() {
+            if path.is_symlink() {
+                changes.unlink(path)?;
+            } else {
+                changes.rename(path, &layout.staging.join(format!("{index}.stale")))?;
+            }
+        }
+        for (name, path) in &self.evictions {
+            backups.keep(name, path, |from, to| changes.rename(from, to))?;
+        }
+        self.moves.iter().try_for_each(|(from, to)| changes.rename(from, to))?;
+
+        let steps = |forced: bool, changes: &mut Changes| {
+            let mut steps = self.steps.iter().enumerate();
+            steps.try_for_each(|(index, step)| {
+                let ((new, aside), target) =
+                    (Swap::paths(layout, index), layout.folder(&step.name, step.shelf));
+                match (&step.content, step.displaces) {
+                    _ if forced != (step.displaces && step.disposable.is_none()) => Ok(()),
+                    (Some(_), true) => changes.swap(&new, &target, &aside),
+                    (Some(_), false) => changes.rename(&new, &target),
+                    (None, _) => changes.rename(&target, &aside),
+                }
+            })
+        };
+        steps(true, changes)?;
+        for (file, content) in [(&layout.manifest, &self.manifest), (&layout.lock, &self.lock)] {
+            if content.is_some() {
+                changes.replace(&layout.pending(file), file)?;
+            }
+        }
+        for (index, file) in self.files.iter().enumerate() {
+            file.apply(&file.waiting_place(layout, index), changes)?;
+        }
+        steps(false, changes)?;
+        self.link(layout, changes)?;
+        if self.receipts.is_some() {
+            fs::rename(layout.pending(&layout.receipts), &layout.receipts)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the links, or copies where there can be none.
+    fn link(&mut self, layout: &Layout, changes: &mut Changes) -> ProjectResult<()> {
+        let mut copied = false;
+        for (index, Link { path, target, installed }) in self.links.iter().enumerate() {
+            let name = match (changes.link(path, target), installed) {
+                (Ok(()), _) => continue,
+                (Err(error), Some(name)) if os::means_no_links(&error) => name,
+                (Err(error), _) => return Err(error.into()),
+            };
+            copied = true;
+            let (original, copy) =
+                (layout.folder(name, Shelf::Shared), layout.staging.join(format!("{index}.copy")));
+            let limits = skillhost_format::Limits::default();
+            write_files(&copy, &read_files(&original, &limits)?)?;
+            if let Some(receipt) =
+                self.receipts.as_mut().and_then(|receipts| receipts.skills.get_mut(name))
+            {
+                receipt.copy = examine(&copy)?.digest();
+            }
+            changes.rename(&copy, path)?;
+        }
+        if let Some(receipts) = self.receipts.as_ref().filter(|_| copied) {
+            atomic::write_cached(&layout.pending(&layout.receipts), &receipts.to_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes the next content of `file` to `pending`, with the permissions that `file` has.
+fn write_pending(pending: &Path, file: &Path, content: &[u8]) -> io::Result<()> {
+    pending.parent().map_or(Ok(()), fs::create_dir_all)?;
+    // A killed command may have left one.
+    if pending.symlink_metadata().is_ok() {
+        fs::remove_file(pending)?;
+    }
+    let mut new = create_file(pending, false)?;
+    new.write_all(content)?;
+    match std::fs::metadata(file) {
+        // A power cut must not swap what the user wrote for an empty file.
+        Ok(old) => new.set_permissions(old.permissions()).and_then(|()| new.sync_data()),
+        Err(_) => Ok(()),
+    }
+}

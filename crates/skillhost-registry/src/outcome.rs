@@ -1,0 +1,135 @@
+//! What a command reports.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use skillhost_format::{Diagnostic, Digest, Lock, LockedPack};
+
+use crate::review::SkillDiff;
+
+/// What a command changed, or in a dry run, would change.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The packs that were locked, unlocked or moved to another version.
+    pub packs: Vec<PackChange>,
+    /// What happened to each skill that anything happened to.
+    pub skills: Vec<SkillChange>,
+    /// For `update`, what upstream changed; for `import`, what differs from upstream.
+    pub diffs: Vec<SkillDiff>,
+    /// Where things of the user's went that had to make way.
+    pub backups: Vec<Backup>,
+    /// What the user should know.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether the manifest was written.
+    pub manifest_changed: bool,
+    /// Whether the lock was written.
+    pub lock_changed: bool,
+    /// For `update`, the digest of the new lock, which
+    /// [`UpdateOptions::reviewed`](crate::UpdateOptions::reviewed) takes.
+    pub plan: Option<Digest>,
+}
+
+/// A pack whose entry in the lock changed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PackChange {
+    /// The pack.
+    pub name: String,
+    /// Its version or commit before, unless it is new.
+    pub from: Option<String>,
+    /// Its version or commit now, unless it is gone.
+    pub to: Option<String>,
+}
+
+/// One thing that happened to a skill.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SkillChange {
+    /// The name that it is installed under.
+    pub name: String,
+    /// Its pack.
+    pub pack: String,
+    /// What happened.
+    pub action: Action,
+}
+
+/// What happened to a skill.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Action {
+    /// It was not there.
+    Installed,
+    /// Its folder was there already, and is now managed.
+    Adopted,
+    /// Another version replaced it.
+    Updated,
+    /// Another version replaced it, with the local edits merged in.
+    Merged,
+    /// Its local edits went to a backup.
+    Restored,
+    /// It is gone.
+    Removed,
+    /// It was taken out of the agents' folders.
+    Disabled,
+    /// It was put back in the agents' folders.
+    Enabled,
+    /// In a dry run: local edits, or a skill of the user's, stand in the way.
+    Blocked,
+}
+
+/// Something of the user's that was moved aside.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Backup {
+    /// The skill.
+    pub name: String,
+    /// Where it is now.
+    pub path: PathBuf,
+}
+
+impl Outcome {
+    /// Adds what a later step of the same command did.
+    #[doc(hidden)]
+    pub fn absorb(&mut self, later: Self) {
+        self.packs.extend(later.packs);
+        self.skills.extend(later.skills);
+        self.diffs.extend(later.diffs);
+        self.backups.extend(later.backups);
+        self.diagnostics.extend(later.diagnostics);
+        self.manifest_changed |= later.manifest_changed;
+        self.lock_changed |= later.lock_changed;
+    }
+
+    pub(crate) fn warn(&mut self, code: &'static str, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::warning(code, message));
+    }
+
+    pub(crate) fn record(&mut self, name: &str, pack: &str, action: Action) {
+        self.skills.push(SkillChange { name: name.into(), pack: pack.into(), action });
+    }
+
+    pub(crate) fn record_packs(&mut self, old: &Lock, new: &Lock) {
+        let names: BTreeSet<_> = old.packs.keys().chain(new.packs.keys()).collect();
+        for name in names {
+            let (old, new) = (old.packs.get(name), new.packs.get(name));
+            if old != new {
+                self.packs.push(PackChange {
+                    name: name.clone(),
+                    from: old.map(label),
+                    to: new.map(label),
+                });
+            }
+        }
+    }
+}
+
+/// The shortest thing that tells one state of a pack from another.
+pub(crate) fn label(pack: &LockedPack) -> String {
+    match &pack.version {
+        Some(version) => version.to_string(),
+        None => pack.pin.short_id().unwrap_or(pack.pin.location()).to_owned(),
+    }
+}

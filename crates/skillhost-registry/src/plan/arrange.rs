@@ -1,0 +1,129 @@
+//! Puts each installed skill where it belongs: a disabled one is in no folder that an agent reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use std::path::PathBuf;
+
+use super::draft::Plan;
+use super::given::{Install, Present};
+use super::ignore::{INSTALLED_BLOCK, ignore_names, ignore_private};
+use super::links::plan_links;
+use super::survey::Surveyed;
+use crate::disk::{Shelf, examine, is_taken};
+use crate::error::ProjectResult;
+use crate::outcome::Action;
+
+/// The plan that moves and links what is installed as the manifest now says. It fetches nothing.
+pub(crate) fn plan_arrangement(present: Present, surveyed: &[Surveyed]) -> ProjectResult<Plan> {
+    let mut plan = Plan { receipts: present.receipts.clone(), ..Plan::default() };
+    let how = Install::default();
+    for seen in surveyed {
+        relocate(present, seen, &how, &mut plan)?;
+    }
+    arrange(present, surveyed, &how, &mut plan)?;
+    Ok(plan)
+}
+
+/// Moves a skill to where it belongs, and says where that is.
+pub(super) fn relocate(
+    present: Present,
+    seen: &Surveyed,
+    how: &Install,
+    plan: &mut Plan,
+) -> ProjectResult<Shelf> {
+    let shelf = present.shelf_for(seen.name);
+    let Some(at) = &seen.at else { return Ok(shelf) };
+    let home = present.layout.folder(seen.name, shelf);
+    if *at == home {
+        return Ok(shelf);
+    }
+    if is_taken(&home) {
+        // A committed skill that was moved away comes back with the next `git checkout`. An unedited
+        // copy there is therefore ours.
+        match seen.receipt.map(|receipt| receipt.pristine) {
+            pristine @ Some(_) if examine(&home)?.is_just(pristine) => {
+                plan.transaction.unlinks.push(home.clone())
+            }
+            _ => plan.make_way(seen, home.clone(), how)?,
+        }
+    }
+    if shelf != seen.shelf {
+        let action = if shelf == Shelf::Disabled { Action::Disabled } else { Action::Enabled };
+        plan.outcome.record(seen.name, seen.pack(), action);
+    }
+    plan.transaction.moves.push((at.clone(), home));
+    Ok(shelf)
+}
+
+/// Plans the links and the `.gitignore` files for what will be installed.
+pub(super) fn arrange(
+    present: Present,
+    surveyed: &[Surveyed],
+    how: &Install,
+    plan: &mut Plan,
+) -> ProjectResult<()> {
+    plan.receipts.agents.clone_from(&present.scope.manifest.install.agents);
+    if surveyed.is_empty() {
+        return Ok(());
+    }
+    let will_be_there = |seen: &&Surveyed| {
+        (seen.wanted.is_some() || seen.at.is_some() && plan.receipts.skills.contains_key(seen.name))
+            && present.shelf_for(seen.name) == Shelf::Shared
+    };
+    let shown: BTreeSet<_> = surveyed.iter().filter(will_be_there).map(|seen| seen.name).collect();
+    let nothing = BTreeSet::new();
+    let mut ignored = Vec::new();
+    for (folder, is_wanted) in agent_folders(present, plan)? {
+        let linked = plan_links(
+            present,
+            &folder,
+            surveyed,
+            if is_wanted { &shown } else { &nothing },
+            how,
+            plan,
+        )?;
+        ignored.push((folder, linked));
+    }
+    if present.layout.is_global() {
+        return Ok(());
+    }
+    ignored.push((present.layout.skills.clone(), shown));
+    for (folder, names) in ignored {
+        let names = if present.scope.manifest.install.commit { &nothing } else { &names };
+        ignore_names(&folder, &[(INSTALLED_BLOCK, names)], plan)?;
+    }
+    ignore_private(present.layout, &mut plan.transaction);
+    Ok(())
+}
+
+/// The folders of the agents that get links, or got them before, and whether they still do.
+fn agent_folders(present: Present, plan: &mut Plan) -> ProjectResult<BTreeMap<PathBuf, bool>> {
+    let variables = &present.scope.fetcher.context().variables;
+    let wanted = &present.scope.manifest.install.agents;
+    let mut folders = BTreeMap::new();
+    for agent in
+        wanted.iter().chain(present.receipts.agents.iter().filter(|agent| !wanted.contains(agent)))
+    {
+        let is_wanted = wanted.contains(agent);
+        let folder = match present
+            .layout
+            .agent(*agent, variables)
+            .map(|folder| present.layout.confine(&folder))
+        {
+            Some(Ok(folder)) => folder,
+            _ if !is_wanted => continue,
+            Some(Err(error)) => return Err(error),
+            None => {
+                plan.outcome.warn(
+                    "no-user-folder",
+                    format!("{} reads skills only from projects", agent.name()),
+                );
+                continue;
+            }
+        };
+        if !folder.starts_with(&present.layout.skills) {
+            *folders.entry(folder).or_default() |= is_wanted;
+        }
+    }
+    Ok(folders)
+}

@@ -1,0 +1,53 @@
+//! Getting the files that a plan needs.
+
+use std::collections::BTreeMap;
+
+use skillhost_format::{LockedSkill, Pin};
+
+use super::survey::Surveyed;
+use crate::content::{Files, Loadable};
+use crate::error::ProjectResult;
+use crate::fetcher::Fetcher;
+use crate::parallel::in_parallel;
+use crate::resolve::{Rules, Scope};
+use crate::review::Arrival;
+
+/// Fetches each wanted skill that its folder is not known to hold already, all packs at once.
+pub(crate) fn fetch_missing<'a>(
+    scope: Scope,
+    surveyed: &[Surveyed<'a>],
+) -> ProjectResult<Vec<Arrival<'a>>> {
+    let mut by_pack = BTreeMap::new();
+    for seen in surveyed {
+        let (Some((pack, skill)), Some(found)) = (seen.wanted, &seen.found) else { continue };
+        let is_there = found.digest() == Some(skill.digest);
+        if !is_there || skill.upstream_name.is_some() || seen.is_current() {
+            let is_new = seen.is_newly_pinned() && !seen.is_current();
+            by_pack.entry(&pack.name).or_insert((pack, Vec::new())).1.push((skill, is_new));
+        }
+    }
+    let packs: Vec<_> = by_pack.into_values().collect();
+    let fetched = in_parallel(&packs, |(pack, wanted)| {
+        Rules(scope).check_listed(pack)?;
+        let skills: Vec<_> = wanted.iter().map(|(skill, _)| *skill).collect();
+        let stored = scope.fetcher.fetch_locked(&pack.pin, &skills)?;
+        let arrivals = wanted.iter().zip(stored).map(|(&(skill, is_new), stored)| Arrival {
+            skill,
+            stored,
+            is_new,
+        });
+        Ok(arrivals.collect::<Vec<_>>())
+    });
+    Ok(fetched.into_iter().collect::<ProjectResult<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// What the skill's folder holds when it has no local edits.
+pub(crate) fn upstream_files(
+    fetcher: &Fetcher,
+    pin: &Pin,
+    skill: &LockedSkill,
+) -> ProjectResult<Files> {
+    let limits = &fetcher.context().limits;
+    let Some(stored) = fetcher.fetch_locked(pin, &[skill])?.pop() else { return Ok(Files::new()) };
+    Loadable::new(skill, stored, limits)?.into_installed(limits)?.into_files()
+}

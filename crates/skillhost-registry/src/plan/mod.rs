@@ -1,0 +1,23 @@
+//! From a lock to the transaction that makes the folders match it. Nothing here writes.
+
+mod arrange;
+mod decide;
+mod draft;
+mod fetch;
+mod given;
+mod guests;
+mod ignore;
+mod install;
+mod links;
+mod merge;
+mod survey;
+
+pub(crate) use self::arrange::plan_arrangement;
+pub(crate) use self::draft::Plan;
+pub(crate) use self::fetch::{fetch_missing, upstream_files};
+pub(crate) use self::given::{Install, Present};
+pub use self::guests::Guests;
+pub(crate) use self::guests::{NOT_LINKED, plan_guests};
+pub(crate) use self::ignore::{ignore_once, ignore_private};
+pub(crate) use self::install::plan_install;
+pub(crate) use self::survey::{Surveyed, examine_unsettled, survey};

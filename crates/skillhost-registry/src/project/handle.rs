@@ -1,0 +1,265 @@
+//! A project's public face. Each method is one command.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skillhost_format::{Agent, Lock, Manifest, ManifestEditor, Places, SkillFiles, VersionRange};
+
+use super::commands::{
+    Copied, ImportOptions, Offer, Outdated, RemoveOptions, SyncOptions, UpdateOptions,
+    Verification, add_all, add_registry, check_out_crate, check_source, copy_in, copy_in_all, diff,
+    discard, edit_manifest, import, init, list_registries, locate_registry, offer, outdated,
+    registry_of, remove, remove_registry, set_enabled, sync, update, verify,
+};
+use super::edit::Edit;
+use super::session::{Needs, Session};
+use super::setup::{Host, Setup};
+use crate::error::ProjectResult;
+use crate::fetcher::Fetcher;
+use crate::outcome::Outcome;
+use crate::resolve::AddRequest;
+use crate::review::SkillDiff;
+
+/// A manifest, its lock and the skills installed from them: a workspace's, or the user's own.
+///
+/// Every method reads the files afresh, waits for other processes that are writing them, and
+/// finishes what a killed one left. None overwrites or deletes anything of the user's.
+///
+/// ```
+/// use skillhost_format::Places;
+/// use skillhost_registry::{AddRequest, Fetcher, Project};
+///
+/// let (workspace, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);
+/// let project = Project::new(Places::workspace(workspace.path()), Fetcher::new(cache.path()));
+///
+/// project.add(&AddRequest::new("starter"))?;
+/// assert!(project.verify()?.drift.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Project {
+    setup: Setup,
+}
+
+impl Project {
+    /// The project at `places`. The fetcher's limits, variables and progress callback are also its own.
+    pub fn new(places: Places, fetcher: Fetcher) -> Self {
+        let fetcher = fetcher.relative_to(places.base());
+        Self { setup: Setup { places, fetcher, user: Arc::default(), state: None, host: None } }
+    }
+
+    /// What it fetches with.
+    pub fn fetcher(&self) -> &Fetcher {
+        &self.setup.fetcher
+    }
+
+    /// Where its files are.
+    pub fn places(&self) -> &Places {
+        &self.setup.places
+    }
+
+    /// The lock as it is now. With no such file it is empty.
+    pub fn lock(&self) -> ProjectResult<Lock> {
+        self.setup.lock()
+    }
+
+    /// Creates the manifest if there is none, and adds `agents` to `install.agents`.
+    pub fn init(&self, agents: &[Agent]) -> ProjectResult<Outcome> {
+        init(&self.setup, agents)
+    }
+
+    /// Edits the manifest, which is created if need be. An edit that would break it is refused.
+    pub fn edit_manifest<T>(
+        &self,
+        edit: impl FnOnce(&mut ManifestEditor) -> T,
+    ) -> ProjectResult<T> {
+        edit_manifest(&self.setup, edit)
+    }
+}
+
+/// Packs.
+impl Project {
+    /// Lists the skills that a request could add. Nothing is installed.
+    pub fn offer(&self, request: &AddRequest) -> ProjectResult<Offer> {
+        offer(&self.setup, request)
+    }
+
+    /// Adds a pack, or skills of one, to the manifest and the lock, and installs them.
+    ///
+    /// Whatever is locked already keeps its version, this pack included, unless another is asked for.
+    pub fn add(&self, request: &AddRequest) -> ProjectResult<Outcome> {
+        self.add_all(std::slice::from_ref(request))
+    }
+
+    /// Like [`Project::add`], for several sources: all of them, or none.
+    pub fn add_all(&self, requests: &[AddRequest]) -> ProjectResult<Outcome> {
+        add_all(&self.setup, requests)
+    }
+
+    /// Locks what the manifest asks for and is not locked yet, and installs what the lock says.
+    ///
+    /// Local edits stay. With nothing to do, it uses no network and writes nothing.
+    pub fn sync(&self, options: &SyncOptions) -> ProjectResult<Outcome> {
+        sync(&self.setup, options)
+    }
+
+    /// Asks every pack's source for something newer. Nothing changes.
+    pub fn outdated(&self) -> ProjectResult<Vec<Outdated>> {
+        outdated(&self.setup)
+    }
+
+    /// Moves packs to the newest versions within their ranges, and merges local edits into them.
+    pub fn update(&self, options: &UpdateOptions) -> ProjectResult<Outcome> {
+        update(&self.setup, options)
+    }
+
+    /// Removes packs, or single skills of them. A name that is both means the pack.
+    pub fn remove(
+        &self,
+        names: &[impl AsRef<str>],
+        options: &RemoveOptions,
+    ) -> ProjectResult<Outcome> {
+        remove(&self.setup, names, true, options.force)
+    }
+
+    /// Takes over what the `skills` CLI installed: its lock becomes a manifest and a real lock.
+    ///
+    /// That lock names no commits, so each source is pinned as it is now. A folder that differs is
+    /// kept: as an older version if that lock proves it unedited, and else as a skill with local
+    /// edits. [`Outcome::diffs`] has the differences.
+    pub fn import(&self, options: &ImportOptions) -> ProjectResult<Outcome> {
+        import(&self.setup, options)
+    }
+
+    /// The local edits to these skills or packs; with no names, to all that are installed.
+    pub fn diff(&self, names: &[impl AsRef<str>]) -> ProjectResult<Vec<SkillDiff>> {
+        diff(&self.setup, names)
+    }
+
+    /// Hashes every installed file against the lock, and holds the lock to the manifest and policy.
+    pub fn verify(&self) -> ProjectResult<Verification> {
+        verify(&self.setup)
+    }
+}
+
+/// Registries.
+impl Project {
+    /// The names and URLs of the registries, in the order that they are asked: the manifest's, the
+    /// user's, and `community`.
+    pub fn registries(&self) -> ProjectResult<Vec<(String, String)>> {
+        list_registries(&self.setup)
+    }
+
+    /// The URL for what a user typed: a registry's name, a git URL, `owner/repo`, or a path from
+    /// the current folder.
+    pub fn locate_registry(&self, typed: &str) -> ProjectResult<String> {
+        locate_registry(&self.setup, typed)
+    }
+
+    /// Names a registry in the manifest, and returns its URL as written there, without credentials.
+    ///
+    /// Unless offline, it first makes sure that a registry is there.
+    pub fn add_registry(&self, name: &str, location: &str) -> ProjectResult<String> {
+        add_registry(&self.setup, name, location)
+    }
+
+    /// Takes a registry out of the manifest, unless a dependency names it.
+    pub fn remove_registry(&self, name: &str) -> ProjectResult<()> {
+        remove_registry(&self.setup, name)
+    }
+
+    /// The URL of the one named registry that lists a pack.
+    pub fn registry_of(&self, pack: &str) -> ProjectResult<String> {
+        registry_of(&self.setup, pack)
+    }
+}
+
+/// For the `skillhost` crate, whose `Workspace` is the way to these.
+#[doc(hidden)]
+impl Project {
+    /// The user's config, whose registries, policy and disabled skills count here too.
+    pub fn user_config(self, config: Manifest) -> Self {
+        Self { setup: Setup { user: Arc::new(config), ..self.setup } }
+    }
+
+    /// A folder of the user's, in which to remember the local sources outside the workspace that
+    /// they have added. Without it, only `add` reads such a source beyond what the lock pins.
+    pub fn state(self, folder: impl Into<PathBuf>) -> Self {
+        Self { setup: Setup { state: Some(folder.into()), ..self.setup } }
+    }
+
+    /// Who to ask about the skills that no pack installed.
+    pub fn hosted_by(self, host: impl Host + 'static) -> Self {
+        Self { setup: Setup { host: Some(Arc::new(host)), ..self.setup } }
+    }
+
+    /// Waits for the project, and begins a change to its manifest and plugins.
+    pub fn edit(&self) -> ProjectResult<Edit> {
+        Edit::begin(&self.setup)
+    }
+
+    /// Fails unless the manifest's policy and the user's allow this URL or path.
+    pub fn check_source(&self, location: &str) -> ProjectResult<()> {
+        check_source(&self.setup, location)
+    }
+
+    /// Checks a repository out into an empty folder, with its submodules, if the policy allows them.
+    ///
+    /// It takes `reference`; without one, the newest tag within `range`; failing that, the default branch.
+    pub fn check_out(
+        &self,
+        url: &str,
+        reference: Option<&str>,
+        range: Option<&VersionRange>,
+        into: &Path,
+    ) -> ProjectResult<()> {
+        check_out_crate(&self.setup, url, (reference, range), into)
+    }
+
+    /// Takes a skill out of `skills.disabled`, or puts it in.
+    ///
+    /// Agents read folders and know nothing of that list, so an installed skill also moves into or
+    /// out of theirs, with its local edits.
+    pub fn set_enabled(&self, name: &str, enabled: bool) -> ProjectResult<Outcome> {
+        set_enabled(&self.setup, name, enabled)
+    }
+
+    /// Brings the agents' folders in line with the manifest and the user's config.
+    pub fn arrange(&self) -> ProjectResult<Outcome> {
+        Session::open(&self.setup, Needs::NoLock)?.rearrange()
+    }
+
+    /// Removes one skill, even if a pack has the same name.
+    pub fn remove_skill(&self, name: &str, force: bool) -> ProjectResult<Outcome> {
+        remove(&self.setup, &[name], false, force)
+    }
+
+    /// Writes a skill that is then the user's own, whole or not at all.
+    ///
+    /// With `replace`, a hand-written skill of that name goes to a backup. An installed one is
+    /// never replaced.
+    pub fn copy_in(&self, name: &str, files: &SkillFiles, replace: bool) -> ProjectResult<Copied> {
+        copy_in(&self.setup, name, files, replace)
+    }
+
+    /// Like [`Project::copy_in`], for several skills: all of them, or none.
+    pub fn copy_in_all(
+        &self,
+        skills: &[(&str, &SkillFiles)],
+        replace: bool,
+    ) -> ProjectResult<Outcome> {
+        copy_in_all(&self.setup, skills, replace)
+    }
+
+    /// Moves a hand-written skill's folder or file to a backup. Of a link, only the link moves.
+    pub fn discard(&self, path: &Path) -> ProjectResult<Outcome> {
+        discard(&self.setup, path)
+    }
+}
+
+impl fmt::Debug for Project {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Project").field("places", self.places()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,62 @@
+//! What a project is given once, and every command works with.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skillhost_format::{Diagnostic, Lock, Manifest, Places};
+
+use crate::error::{ProjectError, ProjectResult, Result};
+use crate::fetcher::Fetcher;
+use crate::paths::read_filled;
+use crate::plan::Guests;
+use crate::resolve::Scope;
+
+/// The program that discovers and gates the skills which a project installs.
+///
+/// An installer knows only of packs, and yet shares its folders with hand-written skills and those
+/// of plugins. It asks these two questions about them, and only while it holds the project's lock.
+pub trait Host: Send + Sync {
+    /// The skills that are here already, as names and their folders or files, so that a new one
+    /// cannot shadow them.
+    fn own_skills(&self) -> Vec<(String, PathBuf)>;
+
+    /// What agents should see beside the installed skills, now that a command has written its changes.
+    fn guests(&self) -> Result<Guests, Diagnostic>;
+}
+
+#[derive(Clone)]
+pub(super) struct Setup {
+    pub(super) places: Places,
+    pub(super) fetcher: Fetcher,
+    pub(super) user: Arc<Manifest>,
+    pub(super) state: Option<PathBuf>,
+    pub(super) host: Option<Arc<dyn Host>>,
+}
+
+impl Setup {
+    pub(super) fn scope<'a>(&'a self, manifest: &'a Manifest) -> Scope<'a> {
+        let (places, state) = (Some(&self.places), self.state.as_deref());
+        Scope { fetcher: &self.fetcher, manifest, user: &self.user, places, state }
+    }
+
+    /// Without a host, only a folder of the same name is noticed.
+    pub(super) fn own_skills(&self) -> Vec<(String, PathBuf)> {
+        self.host.as_ref().map(|host| host.own_skills()).unwrap_or_default()
+    }
+
+    /// The manifest as it is now. One file is replaced whole, so reading it needs no lock.
+    pub(super) fn manifest(&self) -> ProjectResult<Manifest> {
+        self.parse_manifest(&read_filled(&self.places.manifest())?.unwrap_or_default())
+    }
+
+    pub(super) fn lock(&self) -> ProjectResult<Lock> {
+        let path = self.places.lock();
+        let Some(bytes) = read_filled(&path)? else { return Ok(Lock::default()) };
+        Lock::parse(&bytes).map_err(ProjectError::broken(&path))
+    }
+
+    pub(super) fn parse_manifest(&self, bytes: &[u8]) -> ProjectResult<Manifest> {
+        let parse = if self.places.is_global() { Manifest::parse_user } else { Manifest::parse };
+        parse(bytes).map_err(ProjectError::broken(&self.places.manifest()))
+    }
+}

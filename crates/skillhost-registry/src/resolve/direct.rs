@@ -1,0 +1,172 @@
+//! Packs that the manifest takes straight from a repository, an archive, a site or a folder.
+
+use std::path::Path;
+
+use skillhost_format::{Dependency, LockedPack, LockedSkill, Pin};
+
+use super::agreement::{pin_fits, reference_label, reference_of};
+use super::resolver::Resolver;
+use super::scope::Scope;
+use super::selection::{is_covered, select, sorted_only, wants};
+use crate::error::{ProjectError, ProjectResult};
+use crate::fetcher::Fetcher;
+use crate::paths::real_path;
+use crate::skills::{Listed, Wanted};
+use crate::source::{Reference, Resolved, commit_date, pin_git, tagged_versions};
+
+pub(super) fn lock_direct(
+    resolver: &Resolver,
+    name: &str,
+    dependency: &Dependency,
+) -> ProjectResult<LockedPack> {
+    let kept = resolver.kept(name, dependency);
+    let mut pack = match kept {
+        Some(pack) => pack.clone(),
+        None => pin_direct(resolver, name, dependency)?,
+    };
+    // Only a commit fixes the content: a site's files can change under the same index.
+    let is_unchanged = |old: &&LockedPack| {
+        old.pin == pack.pin
+            && old.path == pack.path
+            && (kept.is_some() || matches!(old.pin, Pin::Git { .. }))
+    };
+    let offered = match resolver.old.packs.get(name).filter(is_unchanged) {
+        Some(old) if is_covered(dependency, old) => old.skills.clone(),
+        old => fetch_skills(resolver, &mut pack, dependency, old)?,
+    };
+    select(&mut pack, dependency, offered);
+    Ok(pack)
+}
+
+/// Pins the newest state of the source that the dependency and the policy allow.
+pub(crate) fn pin_direct(
+    resolver: &Resolver,
+    name: &str,
+    dependency: &Dependency,
+) -> ProjectResult<LockedPack> {
+    let fetcher = resolver.scope.fetcher;
+    let location = dependency.git.as_ref().or(dependency.url.as_ref()).or(dependency.dir.as_ref());
+    let location = location.map_or("", String::as_str);
+    resolver.rules().check_source(location)?;
+    let resolved = if dependency.git.is_some() {
+        match aged_commit(resolver, name, location, &reference_of(dependency)) {
+            Err(error @ ProjectError::TooNew { .. }) => {
+                let old = resolver
+                    .old
+                    .packs
+                    .get(name)
+                    .filter(|old| pin_fits(resolver.scope, dependency, old));
+                resolver.warn("too-new", format!("`{name}` stays as it is: {error}"));
+                return old.cloned().ok_or(error);
+            }
+            resolved => resolved?,
+        }
+    } else {
+        resolver.check_local(name, location)?;
+        match dependency.dir {
+            Some(_) => fetcher.resolve_local(Path::new(location))?,
+            None => fetcher.resolve_web(location)?,
+        }
+    };
+    let mut pack = LockedPack::new(name, resolved.pin);
+    pack.version = resolved.version;
+    pack.reference = reference_label(dependency);
+    pack.path.clone_from(&dependency.path);
+    Ok(pack)
+}
+
+fn aged_commit(
+    resolver: &Resolver,
+    name: &str,
+    url: &str,
+    reference: &Reference,
+) -> ProjectResult<Resolved> {
+    let fetcher = resolver.scope.fetcher;
+    let newest = pin_git(&fetcher.git, url, reference, name)?;
+    let is_fit = |resolved: &Resolved| -> ProjectResult<bool> {
+        let is_locked = resolver.old.packs.get(name).is_some_and(|old| old.pin == resolved.pin);
+        Ok(is_locked
+            || resolver.rules().is_old_enough(|| commit_date(&fetcher.git, &resolved.pin))?)
+    };
+    if is_fit(&newest)? {
+        return Ok(newest);
+    }
+    if let Reference::Version(range) = reference {
+        for tagged in tagged_versions(&fetcher.git, url, name)?.into_iter().rev() {
+            if tagged.version.as_ref().is_some_and(|version| range.matches(version))
+                && is_fit(&tagged)?
+            {
+                resolver.warn(
+                    "too-new",
+                    format!("passed over: {}", resolver.rules().too_new(newest.pin.to_string())),
+                );
+                return Ok(tagged);
+            }
+        }
+    }
+    Err(resolver.rules().too_new(newest.pin.to_string()))
+}
+
+/// The skills that a pinned source offers. A folder never offers what is installed from it.
+pub(crate) fn list_direct(
+    resolver: &Resolver,
+    pack: &LockedPack,
+    fetch_all: bool,
+) -> ProjectResult<Vec<Listed>> {
+    let Scope { fetcher, places, .. } = resolver.scope;
+    if !matches!(pack.pin, Pin::Git { .. }) {
+        resolver.check_local(&pack.name, pack.pin.location())?;
+    }
+    let list = if fetch_all { Fetcher::list_all } else { Fetcher::list };
+    let mut listed = list(fetcher, &pack.pin, pack.path.as_deref(), &pack.name)?;
+    if let (Pin::Dir { dir }, Some(places)) = (&pack.pin, places) {
+        let ours = [real_path(&places.skills())?, real_path(&places.private())?];
+        let is_ours =
+            |path: &Path| ours.iter().any(|ours| path.starts_with(ours) || ours.starts_with(path));
+        listed.retain(|skill| {
+            real_path(&places.base().join(dir).join(&skill.path)).is_ok_and(|path| !is_ours(&path))
+        });
+        if listed.is_empty() {
+            let problem =
+                format!("the skills in {dir} overlap the folder that they would be installed in");
+            return Err(ProjectError::request(
+                problem,
+                "skills in .agents/skills are found without being added",
+            ));
+        }
+    }
+    Ok(listed)
+}
+
+/// Fetches the wanted skills to learn their digests. Those of `old`, at the same pin, stay.
+fn fetch_skills(
+    resolver: &Resolver,
+    pack: &mut LockedPack,
+    dependency: &Dependency,
+    old: Option<&LockedPack>,
+) -> ProjectResult<Vec<LockedSkill>> {
+    pack.only = sorted_only(dependency);
+    let mut listed = list_direct(resolver, pack, pack.only.is_none())?;
+    resolver.check_names(
+        &pack.name,
+        dependency,
+        &listed.iter().map(|skill| skill.name.as_str()).collect(),
+    )?;
+
+    let mut skills = old.map(|old| old.skills.clone()).unwrap_or_default();
+    let known: std::collections::HashSet<_> = skills.iter().map(LockedSkill::source_name).collect();
+    listed.retain(|skill| {
+        wants(pack, &skill.name)
+            && (pack.only.is_some() || !skill.internal)
+            && !known.contains(skill.name.as_str())
+    });
+    let wanted: Vec<_> = listed.iter().map(|skill| Wanted::new(&skill.path, None)).collect();
+    let stored = resolver.scope.fetcher.fetch(&pack.pin, &wanted)?;
+    skills.extend(
+        listed
+            .into_iter()
+            .zip(stored)
+            .map(|(skill, stored)| LockedSkill::new(skill.name, skill.path, stored.digest)),
+    );
+    Ok(skills)
+}

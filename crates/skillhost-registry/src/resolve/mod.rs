@@ -1,0 +1,24 @@
+//! From a manifest and the old lock to a new lock. Nothing here reads or writes installed skills.
+
+mod agreement;
+mod direct;
+mod policy;
+mod registries;
+mod relock;
+mod remembered;
+mod request;
+mod resolver;
+mod scope;
+mod selection;
+mod solver;
+
+pub(crate) use self::agreement::{dependencies_of, disagreement, salvage};
+pub(crate) use self::direct::{list_direct, pin_direct};
+pub(crate) use self::policy::Rules;
+pub(crate) use self::registries::Registries;
+pub(crate) use self::relock::{check_lock, relock};
+pub use self::remembered::skills_of;
+pub use self::request::AddRequest;
+pub(crate) use self::request::{Target, target_of, usable_name};
+pub(crate) use self::resolver::{Packset, Resolver};
+pub(crate) use self::scope::Scope;

@@ -1,0 +1,123 @@
+//! What may be installed: `[policy]`, and local sources that a stranger's manifest names.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use skillhost_format::{Digest, LockedPack};
+
+use super::registries::Registries;
+use super::scope::Scope;
+use crate::address::is_path;
+use crate::error::{ProjectError, ProjectResult, Result, SourceError};
+use crate::index::COMMUNITY;
+use crate::paths::real_path;
+use crate::redact::redact;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a>(pub(crate) Scope<'a>);
+
+impl Rules<'_> {
+    /// Fails unless both policies allow the URL or path.
+    pub(crate) fn check_source(self, location: &str) -> ProjectResult<()> {
+        let policies =
+            [(&self.0.manifest.policy, "the manifest's"), (&self.0.user.policy, "your own")];
+        if policies.iter().all(|(policy, _)| policy.allowed_sources.is_none()) {
+            return Ok(());
+        }
+        let spellings = self.spellings(location)?;
+        for (policy, whose) in policies {
+            if !spellings.iter().any(|spelling| policy.allows(spelling)) {
+                return Err(ProjectError::Forbidden { location: redact(location), whose });
+            }
+        }
+        Ok(())
+    }
+
+    /// The ways in which a policy may name a source. A folder can be called `github.com/acme` and
+    /// would then pass for that host, so a path is always spelled with a leading `./` or `/`.
+    fn spellings(self, location: &str) -> ProjectResult<Vec<String>> {
+        if location.contains(':') && !is_path(location) || location == COMMUNITY {
+            return Ok(vec![location.to_owned()]);
+        }
+        let real = real_path(&self.0.base().join(location))?;
+        let inner = real.strip_prefix(real_path(self.0.base())?);
+        let inner = inner.map(|inner| format!("./{}", inner.display()));
+        Ok(inner.into_iter().chain([real.display().to_string()]).collect())
+    }
+
+    /// A pack is allowed if its source is, or the registry that lists it.
+    pub(super) fn check_pack(self, pack: &LockedPack) -> ProjectResult<()> {
+        let by_registry =
+            || pack.registry.as_ref().is_some_and(|url| self.check_source(url).is_ok());
+        self.check_source(pack.pin.location())
+            .or_else(|error| if by_registry() { Ok(()) } else { Err(error) })
+    }
+
+    /// A lock can claim any registry for any source. So before a pack is fetched that only its
+    /// registry is allowed for, the registry must really list it.
+    pub(crate) fn check_listed(self, pack: &LockedPack) -> ProjectResult<()> {
+        let Err(error) = self.check_source(pack.pin.location()) else { return Ok(()) };
+        let Some(url) = &pack.registry else { return Err(error) };
+        let registry = Registries(self.0).open(url)?;
+        let is_listed =
+            registry.releases(&pack.name)?.iter().any(|release| registry.pin(release) == pack.pin);
+        if is_listed { Ok(()) } else { Err(error) }
+    }
+
+    fn minimum_age_days(self) -> u32 {
+        self.0.manifest.policy.minimum_age_days.max(self.0.user.policy.minimum_age_days)
+    }
+
+    /// `date` is asked only under a policy. What has no date is old enough.
+    pub(super) fn is_old_enough(
+        self,
+        date: impl FnOnce() -> Result<Option<SystemTime>, SourceError>,
+    ) -> ProjectResult<bool> {
+        let least = Duration::from_secs(u64::from(self.minimum_age_days()) * 24 * 60 * 60);
+        Ok(least.is_zero()
+            || date()?.is_none_or(|date| date.elapsed().is_ok_and(|age| age >= least)))
+    }
+
+    pub(super) fn too_new(self, what: String) -> ProjectError {
+        ProjectError::TooNew { what, days: self.minimum_age_days() }
+    }
+
+    /// Whether a source may be read though the user has not just typed it.
+    ///
+    /// A cloned manifest could name any of the user's folders, and have it copied into the clone.
+    /// So a source outside the workspace needs an `add` first. What a lock pins is not asked about:
+    /// whoever wrote the digest has seen the content already.
+    pub(super) fn may_read(self, location: &str) -> ProjectResult<bool> {
+        let Some(path) = self.outside(location)? else { return Ok(true) };
+        Ok(self.consent(&path).is_some_and(|mark| mark.exists()))
+    }
+
+    /// Remembers that the user added a local source, if it is outside the workspace.
+    pub(crate) fn remember(self, location: &str) -> ProjectResult<()> {
+        let Some(path) = self.outside(location)? else { return Ok(()) };
+        let Some(mark) = self.consent(&path) else { return Ok(()) };
+        mark.parent().map_or(Ok(()), fs_err::create_dir_all)?;
+        Ok(fs_err::write(mark, "")?)
+    }
+
+    fn outside(self, location: &str) -> ProjectResult<Option<PathBuf>> {
+        let Some(root) = self.0.workspace() else { return Ok(None) };
+        if ["http://", "https://"].iter().any(|scheme| location.starts_with(scheme)) {
+            return Ok(None);
+        }
+        // Any other URL is nowhere inside the workspace, whatever it is taken for.
+        if location.contains("://") {
+            return Ok(Some(location.into()));
+        }
+        let (root, path) = (real_path(root)?, real_path(&self.0.base().join(location))?);
+        Ok(Some(path).filter(|path| !path.starts_with(root)))
+    }
+
+    /// The empty file whose name stands for this workspace and that source.
+    fn consent(self, source: &Path) -> Option<PathBuf> {
+        let root = real_path(self.0.workspace()?).ok()?;
+        let pair =
+            [root.as_os_str().as_encoded_bytes(), source.as_os_str().as_encoded_bytes()].join(&0);
+        Some(self.0.state?.join("local-sources-v1").join(Digest::of_bytes(&pair).hex()))
+    }
+}

@@ -1,0 +1,63 @@
+//! The new lock.
+
+use std::collections::HashMap;
+
+use skillhost_format::{Diagnostic, Lock};
+
+use super::agreement::disagreement;
+use super::direct::lock_direct;
+use super::policy::Rules;
+use super::resolver::{Packs, Packset, Resolver};
+use super::scope::Scope;
+use super::selection::is_selected;
+use super::solver::solve;
+use crate::error::{ProjectError, ProjectResult};
+use crate::parallel::in_parallel;
+
+/// The lock for the manifest. What the old lock can answer stays as it is.
+pub(crate) fn relock(resolver: Resolver, diagnostics: &mut Vec<Diagnostic>) -> ProjectResult<Lock> {
+    let Resolver { scope, old, .. } = resolver;
+    if matches!(resolver.unlock, Packset::None) && disagreement(scope, old).is_none() {
+        check_lock(scope, old, old)?;
+        return Ok(old.clone());
+    }
+    let (mut packs, mut unsettled) = (Packs::new(), Vec::new());
+    let dependencies = scope.manifest.dependencies.iter();
+    for (name, dependency) in dependencies.filter(|(_, dependency)| !dependency.is_from_registry())
+    {
+        match resolver.kept(name, dependency).filter(|pack| is_selected(dependency, pack)) {
+            Some(pack) => _ = packs.insert(name.clone(), pack.clone()),
+            None => unsettled.push((name, dependency)),
+        }
+    }
+    for pack in
+        in_parallel(&unsettled, |(name, dependency)| lock_direct(&resolver, name, dependency))
+    {
+        let pack = pack?;
+        packs.insert(pack.name.clone(), pack);
+    }
+    let listed = solve(&resolver, &packs)?;
+    packs.extend(listed);
+
+    let lock = old.with_packs(packs);
+    tracing::debug!(packs = lock.packs.len(), "resolved the manifest");
+    check_lock(scope, &lock, old)?;
+    diagnostics.extend(resolver.into_warnings());
+    Ok(lock)
+}
+
+/// Checks what must hold of any lock, whoever wrote it. A clash is blamed on the pack that `old` lacks.
+pub(crate) fn check_lock(scope: Scope, lock: &Lock, old: &Lock) -> ProjectResult<()> {
+    lock.packs.values().try_for_each(|pack| Rules(scope).check_pack(pack))?;
+    let mut owners = HashMap::new();
+    for (pack, skill) in lock.skills() {
+        if let Some(first) = owners.insert(&skill.name, &pack.name) {
+            let (mut first, mut second) = (first.clone(), pack.name.clone());
+            if old.packs.contains_key(&second) && !old.packs.contains_key(&first) {
+                (first, second) = (second, first);
+            }
+            return Err(ProjectError::Clash { name: skill.name.clone(), first, second });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! Looking at skills once they are fetched, and before anything is planned.
+
+mod admit;
+mod diff;
+mod flags;
+
+pub(crate) use self::admit::{Arrival, admit};
+pub use self::diff::{FileChange, FileDiff, SkillDiff};
+pub use self::flags::{Concern, Flag};
