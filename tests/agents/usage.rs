@@ -93,6 +93,7 @@ fn a_damaged_file_loses_only_its_own_count() {
     world.write(folder(&world).join("skill-deploy"), endless);
     world.write(folder(&world).join("skill-refunds"), [0xff; 5000]);
     assert_eq!(loads(&world, ["refunds", "deploy", "tone"]), [0, 0, 1]);
+    world.run(&["usage"]).ok().says("count of `refunds` is damaged").says("out of range");
     log(&world).record("refunds").unwrap();
     assert_eq!(loads(&world, ["refunds"]), [1]);
 }

@@ -29,7 +29,7 @@ fn secrets_and_prompts_are_not_logged() {
     let mut world = World::new();
     world.set("API_KEY", "hunter2");
     world.skill(".agents/skills/refunds", "Handles refunds.", "");
-    world.write("skillhost.toml", "[plugins.skillhost-guide.config]\ntoken = \"hunter2\"\n");
+    world.write("skillhost.toml", "[plugins.guide.config]\ntoken = \"hunter2\"\n");
     world.run(&["-vv", "find", "refunds", "hunter2"]).ok().says("searched").never_says("hunter2");
     let run = ["-vv", "run", "refunds", "--env", "API_KEY", "--", "true", "hunter2"];
     world.run(&run).says("built a catalog").never_says("hunter2");

@@ -9,6 +9,7 @@ mod official;
 mod resources;
 mod sandbox;
 mod tools;
+mod usage;
 
 use skillhost_tests::World;
 

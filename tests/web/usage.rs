@@ -19,7 +19,7 @@ fn the_page_shows_loads_beside_costs_and_can_keep_to_the_unused() {
         .go("usage")
         .lists("tbody td", &["3", &today, "7", "0", "Never", "215"])
         .sees("#summary", "222 tokens in every request")
-        .sees("#summary", "215 of them go to 1 skill that nobody has loaded");
+        .sees("#summary", "215 of them go to 1 skill that no agent has loaded here");
     browser.choose("Unused").lists("tbody .name", &["wordy"]);
     browser.choose("wordy").sees("h1", "wordy").has_no_complaints();
 }

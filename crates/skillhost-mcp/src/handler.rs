@@ -101,7 +101,12 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Answer<CallToolResponse> {
         let (name, client) = (call.name.clone(), Client::of(context.client_info()));
-        let result = self.server.converse(Some(&name), move |chat| tools::call(chat, call, client));
+        let server = if tools::is_for_later_part(&call, client) {
+            &self.server.uncounted()
+        } else {
+            &self.server
+        };
+        let result = server.converse(Some(&name), move |chat| tools::call(chat, call, client));
         Ok(result.await?.into())
     }
 
@@ -134,7 +139,10 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         _: Context,
     ) -> Answer<ReadResourceResponse> {
-        Ok(self.server.read(move |catalog| resources::read(catalog, &request.uri)).await?.into())
+        let usage = self.server.usage().cloned();
+        let read =
+            self.server.read(move |catalog| resources::read(catalog, &request.uri, usage.as_ref()));
+        Ok(read.await?.into())
     }
 
     async fn read_resource_directory(

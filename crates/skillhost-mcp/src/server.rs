@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rmcp::ErrorData;
-use skillhost::{Catalog, CatalogUpdate, Conversation, ConversationOptions, LiveCatalog};
+use skillhost::{Catalog, CatalogUpdate, Conversation, ConversationOptions, LiveCatalog, UsageLog};
 use tokio::sync::{Semaphore, watch};
 
 use crate::error::Error;
@@ -19,6 +19,7 @@ const AT_ONCE: usize = 4;
 pub struct Server {
     source: Source,
     options: ConversationOptions,
+    usage: Option<UsageLog>,
     /// The tools that are not read-only. They may take minutes, so they have a queue of their own
     /// and never hold up a read.
     commands: Arc<[String]>,
@@ -41,6 +42,7 @@ impl Server {
         Ok(Self {
             source: Source::Fixed(catalog.clone()),
             options,
+            usage: None,
             commands: tools.filter(|tool| !tool.is_read_only).map(|tool| tool.name).collect(),
             reading: Semaphore::new(AT_ONCE).into(),
             running: Semaphore::new(AT_ONCE).into(),
@@ -59,6 +61,23 @@ impl Server {
             }
         });
         Ok(Self { source: Source::Live(catalog.clone()), ..server })
+    }
+
+    /// Counts each skill that a client loads: with the tool, as a prompt, or by reading its
+    /// `SKILL.md` as a resource. Use this in place of [`ConversationOptions::record_usage`], which
+    /// sees no resource, and counts each part of a long skill.
+    #[must_use]
+    pub fn record_usage(self, log: UsageLog) -> Self {
+        Self { usage: Some(log), ..self }
+    }
+
+    pub(crate) fn usage(&self) -> Option<&UsageLog> {
+        self.usage.as_ref()
+    }
+
+    /// The same server with the same queues, for a request that must not count as a load.
+    pub(crate) fn uncounted(&self) -> Arc<Self> {
+        Arc::new(Self { usage: None, ..self.clone() })
     }
 
     pub(crate) fn catalog(&self) -> Catalog {
@@ -89,7 +108,11 @@ impl Server {
         let is_command = self.commands.iter().any(|command| Some(command.as_str()) == tool);
         let queue = if is_command { &self.running } else { &self.reading };
         let converse = |server: &Self| {
-            let conversation = Conversation::new(&server.catalog(), server.options.clone());
+            let mut options = server.options.clone();
+            if let Some(log) = &server.usage {
+                options = options.record_usage(log.clone());
+            }
+            let conversation = Conversation::new(&server.catalog(), options);
             work(conversation.map_err(|error| refusal::of_host(&error))?)
         };
         self.in_turn(queue, converse).await

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::*;
 use skillhost::format::SKILL_FILE;
-use skillhost::{Catalog, Skill};
+use skillhost::{Catalog, Skill, UsageLog};
 
 use super::page::page;
 use super::refusal;
@@ -47,12 +47,24 @@ pub(crate) fn bytes(catalog: &Catalog, uri: &str) -> Result<Vec<u8>, ErrorData> 
     bytes.map_err(|error| refusal::of_host(&error))
 }
 
-pub(crate) fn read(catalog: &Catalog, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+pub(crate) fn read(
+    catalog: &Catalog,
+    uri: &str,
+    usage: Option<&UsageLog>,
+) -> Result<ReadResourceResult, ErrorData> {
     let bytes = bytes(catalog, uri)?;
     if bytes.len() > MOST_BYTES {
         let message =
             format!("the file is larger than the {MOST_BYTES} bytes that a reply may hold");
         return Err(ErrorData::invalid_params(message, None));
+    }
+    // A skill's other files are read in the course of using it, so only its `SKILL.md` is a load.
+    let (Address { skill, .. }, path) = uri::resolve(catalog, uri)?;
+    if path == SKILL_FILE
+        && let Some(log) = usage
+        && let Err(error) = log.record(skill.name())
+    {
+        tracing::warn!(%error, "a load was not counted");
     }
     let blob = |bytes: &[u8]| {
         let blob = ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri);

@@ -102,6 +102,13 @@ pub(crate) fn call(
     }))
 }
 
+/// Whether a call asks for more of a result whose first part the client already has.
+pub(crate) fn is_for_later_part(request: &CallToolRequestParams, client: Client) -> bool {
+    client.result_bytes.is_some()
+        && parts::wanted(&mut request.arguments.clone().unwrap_or_default())
+            .is_ok_and(|part| part > 1)
+}
+
 fn result(text: Result<String, String>) -> CallToolResult {
     match text {
         Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

@@ -10,12 +10,14 @@ use crate::exchange::{Answer, Input};
 use crate::view::icon::Icon;
 use crate::view::links;
 use crate::view::text::{Sentence, counted, number, share};
-use crate::view::widgets::{Tone, callout, empty, pill};
+use crate::view::widgets::{Tone, callout, empty, pill, warnings};
 
 pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
-    let skills = app.workspace.usage_log()?.snapshot()?.report(&app.catalog())?;
+    let usage = app.workspace.usage_log()?.snapshot()?;
+    let skills = usage.report(&app.catalog())?;
     let only_unused = input.get("show") == "unused";
     let body = html! {
+        (warnings(usage.diagnostics()))
         @if skills.is_empty() {
             (empty(Icon::USAGE, "Nothing to count", "no skill can be used here yet", html! {
                 a.button href="./" { "Open the catalog" }
@@ -31,7 +33,7 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
             div #results .stack { (table(&skills, only_unused, input)) }
         }
     };
-    let lead = "What your agents load here, and what each skill adds to every request. The counts stay on this machine.";
+    let lead = "What your agents load here, and what each skill adds to every request.";
     Ok(Page::of(Section::USAGE, body).lead(lead))
 }
 
@@ -48,7 +50,7 @@ fn summary(skills: &[SkillUsage]) -> Markup {
                 } }))
             } @else {
                 svg.bar.total.warn aria-hidden="true" { rect width=(share(wasted, total)) height="100%" {} }
-                p.muted { (number(wasted)) " of them go to " (counted(unused().count(), "skill")) " that nobody has loaded." }
+                p.muted { (number(wasted)) " of them go to " (counted(unused().count(), "skill")) " that no agent has loaded here." }
             }
         }
     }

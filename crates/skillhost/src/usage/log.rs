@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fs_err::File;
 use serde::{Deserialize, Serialize};
-use skillhost_format::{Digest, decode, normalize_name};
+use skillhost_format::{Diagnostic, Digest, decode, normalize_name};
 
 use super::snapshot::{Loads, UsageSnapshot};
 use crate::error::Error;
@@ -86,8 +86,20 @@ impl UsageLog {
     pub fn snapshot(&self) -> Result<UsageSnapshot, Error> {
         let mut snapshot = UsageSnapshot::default();
         for (name, path) in self.files()? {
-            if let Some(loads) = loads_in(&path)? {
-                snapshot.0.insert(name, loads);
+            let bytes = read_shared(&path)?;
+            // A file is empty between its creation and its first record.
+            if bytes.is_empty() {
+                continue;
+            }
+            match parse(&bytes) {
+                Ok(loads) => drop(snapshot.skills.insert(name, loads)),
+                Err(cause) => {
+                    let message =
+                        format!("the count of `{name}` is damaged, and is taken as zero: {cause}");
+                    snapshot
+                        .diagnostics
+                        .push(Diagnostic::warning("damaged-count", message).in_file(path));
+                }
             }
         }
         Ok(snapshot)
@@ -120,7 +132,7 @@ impl UsageLog {
 }
 
 fn add_one(file: &mut File) -> io::Result<()> {
-    let loads = read(file)?.map_or(0, |record| record.loads).saturating_add(1);
+    let loads = parse(&read(file)?).map_or(0, |loads| loads.count).saturating_add(1);
     let last_used = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let line = serde_json::to_string(&Record { loads, last_used })? + "\n";
     file.rewind()?;
@@ -128,22 +140,26 @@ fn add_one(file: &mut File) -> io::Result<()> {
     file.set_len(line.len() as u64)
 }
 
-fn loads_in(path: &Path) -> io::Result<Option<Loads>> {
+/// Reads a file between two writes. One that was forgotten meanwhile is empty.
+fn read_shared(path: &Path) -> io::Result<Vec<u8>> {
     let mut file = match File::open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         file => file?,
     };
     file.file().lock_shared()?;
-    let record = read(&mut file);
+    let bytes = read(&mut file);
     file.file().unlock()?;
-    let Some(Record { loads, last_used }) = record? else { return Ok(None) };
-    let last = UNIX_EPOCH.checked_add(Duration::from_secs(last_used));
-    Ok(last.map(|last| Loads { count: loads, last }))
+    bytes
 }
 
-/// `None` for a file that is new or damaged.
-fn read(file: &mut File) -> io::Result<Option<Record>> {
+fn read(file: &mut File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    Ok(decode(&bytes).ok().and_then(|text| serde_json::from_str(&text).ok()))
+    Ok(bytes)
+}
+
+fn parse(bytes: &[u8]) -> Result<Loads, Box<dyn std::error::Error>> {
+    let Record { loads, last_used } = serde_json::from_str(&decode(bytes)?)?;
+    let last = UNIX_EPOCH.checked_add(Duration::from_secs(last_used));
+    Ok(Loads { count: loads, last: last.ok_or("its time is out of range")? })
 }

@@ -27,7 +27,7 @@ impl ConversationOptions {
     /// It takes a snapshot because a prompt that followed each load would defeat the provider's
     /// cache. Clones of these options share the ranking, and so the rendered index.
     pub fn rank_by_usage(self, usage: &UsageSnapshot) -> Self {
-        let loads = usage.0.iter().map(|(name, loads)| (name.clone(), loads.count));
+        let loads = usage.skills.iter().map(|(name, loads)| (name.clone(), loads.count));
         self.priorities(Arc::new(loads.collect()))
     }
 }

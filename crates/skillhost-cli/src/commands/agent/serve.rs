@@ -49,6 +49,7 @@ impl Args {
             }
         });
         let server = Server::live(&live, self.options(context, &live)?)?;
+        let server = server.record_usage(context.workspace()?.usage_log()?);
 
         let runtime = tokio::runtime::Runtime::new()?;
         let served = runtime.block_on(async {
@@ -65,11 +66,9 @@ impl Args {
     fn options(&self, context: &Context, live: &LiveCatalog) -> Result<ConversationOptions> {
         // A client on another machine has no use for this one's paths.
         let mut options = ConversationOptions::new().budget(self.budget).paths(self.http.is_none());
-        let usage = context.workspace()?.usage_log()?;
         if self.rank_by_usage {
-            options = options.rank_by_usage(&usage.snapshot()?);
+            options = options.rank_by_usage(&context.workspace()?.usage_log()?.snapshot()?);
         }
-        options = options.record_usage(usage);
         if !self.allow_run && !self.allow_register {
             return Ok(options);
         }

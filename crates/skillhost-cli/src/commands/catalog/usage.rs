@@ -16,7 +16,9 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, catalog) = (&context.ui, context.catalog()?);
-        let mut skills = context.workspace()?.usage_log()?.snapshot()?.report(&catalog)?;
+        let usage = context.workspace()?.usage_log()?.snapshot()?;
+        ui.diagnostics(usage.diagnostics());
+        let mut skills = usage.report(&catalog)?;
         let is_counting = skills.iter().any(|skill| skill.loads > 0);
         if self.unused {
             skills.retain(SkillUsage::is_unused);

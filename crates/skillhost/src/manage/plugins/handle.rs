@@ -76,7 +76,6 @@ impl Plugins<'_> {
     }
 }
 
-
 impl<'a> Plugins<'a> {
     pub(super) fn user(&self) -> Result<&'a UserDirs, Error> {
         self.workspace.user().ok_or(Error::NoUser)
