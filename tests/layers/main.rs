@@ -15,14 +15,12 @@ use skillhost_tests::{World, checkout};
 use crate::modules::Crate;
 
 #[test]
-#[ignore = "some crates still have circles"]
 fn no_modules_import_each_other_in_a_circle() {
     let circles: Vec<_> = roots().iter().flat_map(|root| circles(root)).collect();
     assert!(circles.is_empty(), "\n{}", circles.join("\n"));
 }
 
 #[test]
-#[ignore = "some crates still import through their root"]
 fn no_module_imports_through_the_root_of_its_crate() {
     let imports: Vec<_> = roots().iter().flat_map(|root| through_root(root)).collect();
     assert!(imports.is_empty(), "name the module that defines each:\n{}", imports.join("\n"));
