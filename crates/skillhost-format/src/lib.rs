@@ -33,7 +33,6 @@ pub use project::{
 /// The version of a pack or a plugin.
 pub use semver::Version;
 pub use skill::Document;
-pub use skill::with_name;
 pub use skill::{CODEX_POLICY_FILE, Requirement};
 pub use skill::{Header, Naming};
 pub use skill::{
@@ -41,4 +40,5 @@ pub use skill::{
     is_skill_file,
 };
 pub use skill::{Strictness, lint};
+pub use skill::{made_listable, with_name};
 pub use text::{NotText, decode, invisible_characters, printable};

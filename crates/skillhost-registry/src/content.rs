@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use skillhost_format::{
-    Digest, FileHash, Header, Limits, LockedSkill, Naming, SkillFiles, decode, is_ignored,
-    is_skill_file, with_name,
+    Digest, FileHash, Header, Limits, LockedSkill, Naming, SKILL_FILE, SkillFiles, decode,
+    is_ignored, is_skill_file, made_listable, with_name,
 };
 
 use crate::cache::Stored;
@@ -95,7 +95,8 @@ impl Content {
 pub(crate) struct Loadable<'a> {
     skill: &'a LockedSkill,
     stored: Stored,
-    header: Option<Header>,
+    /// The `SKILL.md` to install, where that is not upstream's file as it stands.
+    rewritten: Option<Vec<u8>>,
 }
 
 impl<'a> Loadable<'a> {
@@ -104,31 +105,49 @@ impl<'a> Loadable<'a> {
         stored: Stored,
         limits: &Limits,
     ) -> ProjectResult<Self> {
-        let mut header = None;
-        if let Some(file) = stored.files.iter().find(|file| is_skill_file(&file.path)) {
-            let bytes = fs_err::read(stored.folder.join(&file.path))?;
-            let parsed = Header::parse(&bytes, Naming::Folder(&skill.name), limits);
-            let located =
-                parsed.map_err(|error| error.in_file(format!("{}/{}", skill.name, file.path)));
-            header = Some(located?.0);
+        let Some(file) = stored.files.iter().find(|file| is_skill_file(&file.path)) else {
+            return Ok(Self { skill, stored, rewritten: None });
+        };
+        let mut bytes = fs_err::read(stored.folder.join(&file.path))?;
+        let parsed = Header::parse(&bytes, Naming::Folder(&skill.name), limits);
+        let (header, _) =
+            parsed.map_err(|error| error.in_file(format!("{}/{}", skill.name, file.path)))?;
+        // An index can list a skill under one name while its file claims another, and so shadow
+        // any skill. So the name in the file is always the locked one.
+        let is_renamed = header.name != skill.name || skill.upstream_name.is_some();
+        if is_renamed && let Ok(text) = decode(&bytes) {
+            bytes = with_name(&text, &skill.name, limits).into_bytes();
         }
-        Ok(Self { skill, stored, header })
+        let rewritten = match made_listable(&bytes, &skill.name, limits) {
+            Some(text) => Some(text.into_bytes()),
+            None => (is_renamed || file.path != SKILL_FILE).then_some(bytes),
+        };
+        Ok(Self { skill, stored, rewritten })
     }
 
     pub(crate) fn name(&self) -> &'a str {
         &self.skill.name
     }
 
-    /// The files to install. An index can list a skill under one name while its `SKILL.md` claims
-    /// another, and so shadow any skill. So the name in the file is always set to the locked one.
-    pub(crate) fn into_installed(self, limits: &Limits) -> ProjectResult<Content> {
-        let Self { skill, stored, header } = self;
-        let content = Content::Stored(stored);
-        if header.is_none_or(|header| header.name == skill.name && skill.upstream_name.is_none()) {
-            return Ok(content);
+    pub(crate) fn into_installed(self) -> ProjectResult<Content> {
+        let content = Content::Stored(self.stored);
+        let Some(rewritten) = self.rewritten else { return Ok(content) };
+        let mut files = with_usual_spelling(content.into_files()?);
+        if let Some(FileEntry::File { bytes, .. }) = files.get_mut(SKILL_FILE) {
+            *bytes = rewritten;
         }
-        Ok(Content::Files(named(content.into_files()?, &skill.name, limits)))
+        Ok(Content::Files(files))
     }
+}
+
+/// Renames a `skill.md` to `SKILL.md`, the only spelling that agents look for.
+pub(crate) fn with_usual_spelling(mut files: Files) -> Files {
+    if let Some(written) = files.keys().find(|path| is_skill_file(path)).cloned()
+        && let Some(entry) = files.remove(&written)
+    {
+        files.insert(SKILL_FILE.into(), entry);
+    }
+    files
 }
 
 /// Sets `name:` in the skill's `SKILL.md`.

@@ -39,8 +39,8 @@ pub struct Receipt {
     pub pack: Arc<InstalledPack>,
     /// Its entry in the lock at the time.
     pub skill: LockedSkill,
-    /// The digest of its folder when that has no local edits. Only a rename makes it differ from
-    /// upstream's.
+    /// The digest of its folder when that has no local edits. It differs from upstream's only
+    /// if the `SKILL.md` was rewritten.
     pub pristine: Digest,
     /// The digest of the copies that agents were given, where links are unavailable.
     pub copy: Option<Digest>,

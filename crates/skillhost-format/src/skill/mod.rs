@@ -6,6 +6,7 @@ mod frontmatter;
 mod gating;
 mod header;
 mod lint;
+mod listable;
 mod markdown;
 mod rename;
 
@@ -17,4 +18,5 @@ pub use self::files::{
 pub use self::gating::{CODEX_POLICY_FILE, Requirement};
 pub use self::header::{Header, Naming};
 pub use self::lint::{Strictness, lint};
+pub use self::listable::made_listable;
 pub use self::rename::with_name;

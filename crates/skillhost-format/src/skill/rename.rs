@@ -15,30 +15,32 @@ pub fn with_name(text: &str, name: &str, limits: &Limits) -> String {
         Some(Header { display_name: String::new(), ..header })
     };
     let (Some(old), Ok(lf)) = (read(text), lf_text(text.as_bytes(), limits)) else {
-        return replace(text, &field);
+        return replace_field(text, "name", &field);
     };
     // A gate that is indented under the name would go with it, and YAML can spell a key in ways
     // that hide a second name. So each edit is read back.
     let wanted = Some(Header { name: name.into(), ..old });
-    let mut edits = [text, &lf].into_iter().map(|text| replace(text, &field));
+    let mut edits = [text, &lf].into_iter().map(|text| replace_field(text, "name", &field));
     edits.find(|edited| read(edited) == wanted).unwrap_or_else(|| append(&lf, &field))
 }
 
 /// Adds the field last and at the margin, where it wins over any other of its name.
 fn append(text: &str, field: &str) -> String {
-    let Fences::Closed { yaml, .. } = find_fences(text) else { return replace(text, field) };
+    let Fences::Closed { yaml, .. } = find_fences(text) else {
+        return replace_field(text, "name", field);
+    };
     format!("{}{field}\n{}", &text[..yaml.end], &text[yaml.end..])
 }
 
-/// Puts the field in place of the last of its name, or else before the first key.
-fn replace(text: &str, field: &str) -> String {
+/// Puts the field in place of the last that has its `key`, or else before the first key.
+pub(super) fn replace_field(text: &str, key: &str, field: &str) -> String {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let Fences::Closed { yaml, .. } = find_fences(text) else {
         return format!("---{newline}{field}{newline}---{newline}{text}");
     };
     let entries = entries(&text[yaml.clone()]);
-    let Some(entry) = entries.iter().rfind(|entry| entry.has_key("name")) else {
-        // Before a line that is no key, the name would run on into that line.
+    let Some(entry) = entries.iter().rfind(|entry| entry.has_key(key)) else {
+        // Before a line that is no key, the field would run on into that line.
         let first = entries.iter().find(|entry| entry.key().is_some());
         let (at, line) = first.map_or((yaml.end, ""), |key| (yaml.start + key.offset, key.text));
         let indent = &line[..line.len() - line.trim_start().len()];

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use skillhost_format::{Digest, FileHash, Receipt};
 
-use super::fetch::upstream_files;
+use super::fetch::installed_files;
 use super::given::{Install, Present};
 use super::merge::merge;
 use super::survey::Surveyed;
 use crate::cache::is_executable;
-use crate::content::{Content, digest_of};
+use crate::content::{Content, digest_of, with_usual_spelling};
 use crate::disk::{Found, read_files};
 use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::{Action, Outcome};
@@ -65,8 +65,11 @@ pub(super) fn decide(
         write(content, digest, Action::Updated)
     } else if how.restore.covers(seen.pack()) {
         write(content, None, arrival.unwrap_or(Action::Restored))
-    } else if seen.is_current() {
+    } else if seen.is_current() && receipt.pristine == content.digest() {
         Ok(Verdict::Keep(None))
+    } else if seen.is_current() {
+        // Only the form has changed, as from `skill.md` to `SKILL.md`, which is not worth a failure.
+        Ok(merged(present, seen, at, receipt, &content).unwrap_or(Verdict::Keep(None)))
     } else {
         match merged(present, seen, at, receipt, &content) {
             Err(error) if how.force && error.is_obstacle() => write(content, None, Action::Updated),
@@ -99,11 +102,12 @@ fn merged(
     if seen.found == Some(Found::Other) {
         return Err(edited("they have replaced its folder with a link or a file".into()));
     }
-    let base = upstream_files(present.scope.fetcher, &receipt.pack.pin, &receipt.skill).map_err(
-        |error| edited(format!("the version that they were made on is out of reach: {error}")),
-    )?;
+    let base = installed_files(present.scope.fetcher, receipt).map_err(|error| {
+        edited(format!("the version that they were made on is out of reach: {error}"))
+    })?;
     let ours = read_files(at, limits)?;
     let disposable = Some(digest_of(&ours));
+    let [base, ours] = [base, ours].map(with_usual_spelling);
     let merged = merge(&base, &ours, &content.clone().into_files()?, limits)
         .map_err(|conflicts| ProjectError::Conflict { name: seen.name.into(), conflicts })?;
     Ok(Verdict::Write { content: Content::Files(merged), disposable, action: Action::Merged })

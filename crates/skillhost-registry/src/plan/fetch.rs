@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use skillhost_format::{LockedSkill, Pin};
+use skillhost_format::{LockedSkill, Pin, Receipt};
 
 use super::survey::Surveyed;
-use crate::content::{Files, Loadable};
+use crate::content::{Content, Files, Loadable};
 use crate::error::ProjectResult;
 use crate::fetcher::Fetcher;
 use crate::parallel::in_parallel;
@@ -49,5 +49,16 @@ pub(crate) fn upstream_files(
 ) -> ProjectResult<Files> {
     let limits = &fetcher.context().limits;
     let Some(stored) = fetcher.fetch_locked(pin, &[skill])?.pop() else { return Ok(Files::new()) };
-    Loadable::new(skill, stored, limits)?.into_installed(limits)?.into_files()
+    Loadable::new(skill, stored, limits)?.into_installed()?.into_files()
+}
+
+/// What the folder held when it was installed, and so what any local edits were made to.
+pub(crate) fn installed_files(fetcher: &Fetcher, receipt: &Receipt) -> ProjectResult<Files> {
+    let (pin, skill) = (&receipt.pack.pin, &receipt.skill);
+    if receipt.pristine != skill.digest {
+        return upstream_files(fetcher, pin, skill);
+    }
+    // It may have been adopted as upstream has it, though we would have completed its `SKILL.md`.
+    let stored = fetcher.fetch_locked(pin, &[skill])?.pop();
+    stored.map_or(Ok(Files::new()), |stored| Content::Stored(stored).into_files())
 }

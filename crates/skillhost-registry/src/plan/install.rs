@@ -30,9 +30,8 @@ pub(crate) fn plan_install(
     let mut plan = Plan { receipts: present.receipts.without_skills(), ..Plan::default() };
     plan.transaction.unlinks.clone_from(&how.stale_links);
     note_newcomers(present, surveyed, own_skills, how, &mut plan)?;
-    let contents = admitted
-        .into_par_iter()
-        .map(|skill| Ok((skill.name(), skill.into_installed(present.limits())?)));
+    let contents =
+        admitted.into_par_iter().map(|skill| Ok((skill.name(), skill.into_installed()?)));
     let mut contents = contents.collect::<ProjectResult<HashMap<_, _>>>()?;
 
     let packs: HashMap<_, _> = (lock.packs.iter())

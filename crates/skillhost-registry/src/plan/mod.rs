@@ -14,7 +14,7 @@ mod survey;
 
 pub(crate) use self::arrange::plan_arrangement;
 pub(crate) use self::draft::Plan;
-pub(crate) use self::fetch::{fetch_missing, upstream_files};
+pub(crate) use self::fetch::{fetch_missing, installed_files, upstream_files};
 pub(crate) use self::given::{Install, Present};
 pub use self::guests::Guests;
 pub(crate) use self::guests::{NOT_LINKED, plan_guests};

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::content::{FileEntry, Files};
 use crate::disk::{Found, examine, read_files};
 use crate::error::ProjectResult;
-use crate::plan::{Install, Surveyed, survey, upstream_files};
+use crate::plan::{Install, Surveyed, installed_files, survey, upstream_files};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
 use crate::resolve::usable_name;
@@ -26,10 +26,10 @@ pub(crate) fn diff(setup: &Setup, names: &[impl AsRef<str>]) -> ProjectResult<Ve
 
 /// Edits are to what was installed, which after a pull is not what is locked.
 fn edits(session: &Session, seen: &Surveyed) -> ProjectResult<Option<SkillDiff>> {
-    let installed =
-        seen.receipt.map(|receipt| (&receipt.pack.pin, &receipt.skill, receipt.pristine));
-    let locked = seen.wanted.map(|(pack, skill)| (&pack.pin, skill, skill.digest));
-    let (Some(at), Some((pin, skill, pristine))) = (&seen.at, installed.or(locked)) else {
+    let locked = seen.wanted.map(|(_, skill)| skill.digest);
+    let (Some(at), Some(pristine)) =
+        (&seen.at, seen.receipt.map(|receipt| receipt.pristine).or(locked))
+    else {
         return Ok(None);
     };
     let limits = &session.setup.fetcher.context().limits;
@@ -42,6 +42,10 @@ fn edits(session: &Session, seen: &Surveyed) -> ProjectResult<Option<SkillDiff>>
             .into_iter()
             .collect::<Files>(),
     };
-    let base = upstream_files(&session.setup.fetcher, pin, skill)?;
+    let base = match (seen.receipt, seen.wanted) {
+        (Some(receipt), _) => installed_files(&session.setup.fetcher, receipt)?,
+        (None, Some((pack, skill))) => upstream_files(&session.setup.fetcher, &pack.pin, skill)?,
+        (None, None) => return Ok(None),
+    };
     Ok(SkillDiff::between(seen.name, seen.pack(), &base, &ours, limits))
 }

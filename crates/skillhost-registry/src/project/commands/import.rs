@@ -8,6 +8,7 @@ use skillhost_format::{Agent, Lock};
 
 use super::add::depend_on;
 use super::foreign_lock::{ForeignSkill, folder_name, foreign_lock};
+use crate::content::digest_of;
 use crate::disk::read_files;
 use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::Outcome;
@@ -141,7 +142,9 @@ fn compare(
             upstream_files(&session.setup.fetcher, &pack.pin, skill)?,
             read_files(folder, limits)?,
         );
-        let Some(diff) = SkillDiff::between(name, &pack.name, &theirs, &ours, limits) else {
+        // A folder that is exactly upstream's differs at most by what we would add to its `SKILL.md`.
+        let diff = SkillDiff::between(name, &pack.name, &theirs, &ours, limits);
+        let Some(diff) = diff.filter(|_| digest_of(&ours) != skill.digest) else {
             continue;
         };
         if diff

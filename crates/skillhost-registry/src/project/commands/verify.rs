@@ -122,7 +122,7 @@ fn drift_of(
         (None, None) => return Ok(None),
     };
     Ok(match examine(at)?.digest() {
-        found if found == Some(expected(session, seen, pack, skill)?) => None,
+        Some(found) if is_unedited(session, seen, (pack, skill), found)? => None,
         _ if seen.receipt.is_some() && !seen.is_current() => {
             Some((DriftKind::Stale, "is installed at another version"))
         }
@@ -130,17 +130,22 @@ fn drift_of(
     })
 }
 
-/// The lock has no digest for a renamed skill. A receipt could be forged, so it comes second.
-fn expected(
+/// The lock has only upstream's digest, and we may have rewritten the `SKILL.md`. A receipt has the
+/// digest after that, but it could be forged; so it counts only where upstream is out of reach.
+fn is_unedited(
     session: &Session,
     seen: &Surveyed,
-    pack: &LockedPack,
-    skill: &LockedSkill,
-) -> ProjectResult<Digest> {
+    (pack, skill): (&LockedPack, &LockedSkill),
+    found: Digest,
+) -> ProjectResult<bool> {
     let noted = seen.receipt.filter(|_| seen.is_current()).map(|receipt| receipt.pristine);
-    if skill.upstream_name.is_none() && noted.is_none_or(|noted| noted == skill.digest) {
-        return Ok(skill.digest);
+    let plain = Some(skill.digest).filter(|_| skill.upstream_name.is_none());
+    let is_stale = seen.receipt.is_some() && noted.is_none();
+    if plain.is_some() && (plain == Some(found) || plain == noted || is_stale) {
+        return Ok(plain == Some(found));
     }
     let files = upstream_files(&session.setup.fetcher, &pack.pin, skill);
-    files.map(|files| digest_of(&files)).or_else(|error| noted.ok_or(error))
+    let expected =
+        files.map(|files| digest_of(&files)).or_else(|error| noted.or(plain).ok_or(error));
+    Ok(expected? == found)
 }
