@@ -20,7 +20,9 @@ fn every_agent_finds_the_one_copy_in_a_workspace_and_at_home() {
         .ok()
         .says("only from projects");
     for places in [world.workspace().places(), world.user().places()] {
-        for folder in Agent::all().filter_map(|agent| places.agent(agent, |_| None)) {
+        // At home Gemini CLI reads the shared folder too.
+        let linked = Agent::all().filter(|agent| !places.is_global() || agent.id() != "gemini-cli");
+        for folder in linked.filter_map(|agent| places.agent(agent, |_| None)) {
             assert_eq!(
                 folder.join("commit-messages").canonicalize().unwrap(),
                 places.skills().join("commit-messages")
@@ -172,6 +174,7 @@ fn git_sees_the_manifest_the_lock_and_hand_written_skills() {
         seen,
         ".agents/skills/mine/SKILL.md\n.claude/skills/.gitignore\nskillhost.lock\nskillhost.toml"
     );
+    fs::remove_dir_all(world.path(".agents/skills/mine")).unwrap();
     world.sh("remove tools").ok();
     assert_eq!(world.read(".claude/skills/.gitignore").trim(), "*.tmp");
 }

@@ -95,7 +95,7 @@ fn a_broken_manifest_or_lock_is_named_with_its_line_and_never_reset() {
             "merge-conflict markers",
         ),
         ("skillhost.lock", lock[..lock.len() - 20].into(), "skillhost.lock:"),
-        ("skillhost.lock", lock.replace("version = 1\n", "version = 2\n"), "format version 2"),
+        ("skillhost.lock", lock.replace("version = 1\n", "version = 3\n"), "format version 3"),
         (
             "skillhost.lock",
             lock.replace("name = \"review\"", "name = \"../review\""),

@@ -3,13 +3,16 @@
 
 mod adding;
 mod agents;
+mod arriving;
 mod bad_input;
 mod files;
 mod importing;
 mod library;
 mod newer_keys;
+mod on_demand;
 mod ownership;
 mod policy;
+mod profiles;
 mod recovery;
 mod requirements;
 mod restoring;

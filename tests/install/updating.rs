@@ -230,7 +230,7 @@ fn a_site_is_updated_when_its_files_change_under_the_same_index() {
     world.sh("outdated").ok().never_says("up to date");
     for user in [world, colleague] {
         user.sh("update").ok();
-        assert_eq!(user.read(".agents/skills/tides/SKILL.md"), "New.");
+        assert!(user.read(".agents/skills/tides/SKILL.md").ends_with("---\nNew."));
     }
 }
 

@@ -97,7 +97,7 @@ fn links_and_ignore_files_are_written_before_the_project_is_unlocked() {
             Vec::new()
         }
 
-        fn guests(&self) -> Result<Guests, Diagnostic> {
+        fn guests(&self, _: Option<&str>) -> Result<Guests, Diagnostic> {
             let attempt = File::open(&self.0).unwrap().try_lock();
             *self.1.lock().unwrap() = Some(matches!(attempt, Err(TryLockError::WouldBlock)));
             Ok(Guests::default())

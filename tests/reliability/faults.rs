@@ -66,6 +66,8 @@ impl Trial {
             "Mine.",
             if command.starts_with("add") { EDIT } else { "" },
         );
+        // This links the hand-written skill.
+        world.run(&["sync"]).ok();
         if !command.starts_with("add") {
             world.run(&["add", "tools@1.0.0"]).ok();
             world.write("skillhost.toml", world.read("skillhost.toml").replace("1.0.0", "^1"));

@@ -78,6 +78,8 @@ pub enum Action {
     Enabled,
     /// In a dry run: local edits, or a skill of the user's, stand in the way.
     Blocked,
+    /// It left the agents' folders, as its pack is on demand or the profile in use leaves it out.
+    Unlisted,
 }
 
 /// Something of the user's that was moved aside.

@@ -36,6 +36,9 @@ pub struct Dependency {
     /// Upstream names, and the names to install those skills under.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub rename: BTreeMap<String, String>,
+    /// Whether its skills stay out of agents' lists, and are offered only when a request fits.
+    #[serde(rename = "on-demand", skip_serializing_if = "std::ops::Not::not")]
+    pub on_demand: bool,
 }
 
 impl Dependency {

@@ -11,7 +11,8 @@ use super::unknown::UnknownKeys;
 use crate::digest::Digest;
 use crate::name::normalize_name;
 
-const FORMAT: u32 = 1;
+/// The newest format. A lock that needs nothing of it is written as version 1, for older skillhosts.
+const FORMAT: u32 = 2;
 const ON_CONFLICT: &str = "run `skillhost sync`, which repairs the lock and keeps both sides' pins";
 
 /// A `skillhost.lock`: what should be installed. `Display` writes the file, sorted.
@@ -21,6 +22,8 @@ pub struct Lock {
     /// The packs, by name.
     pub packs: BTreeMap<String, LockedPack>,
     unknown: UnknownKeys,
+    /// Whether it was read as version 2 with keys that we do not know, which may be what needs that.
+    has_newer_keys: bool,
 }
 
 /// One `[[pack]]` of a lock.
@@ -44,6 +47,8 @@ pub struct LockedPack {
     pub only: Option<Vec<String>>,
     /// The packs that it needs.
     pub requires: BTreeMap<String, VersionRange>,
+    /// Whether its skills are kept out of agents' lists.
+    pub on_demand: bool,
     /// Its skills, sorted by name.
     pub skills: Vec<LockedSkill>,
     unknown: UnknownKeys,
@@ -109,7 +114,9 @@ impl Lock {
                 }
             }
         }
-        Self { packs, unknown: self.unknown.clone() }
+        let mut lock = Self { packs, unknown: self.unknown.clone(), has_newer_keys: false };
+        lock.has_newer_keys = self.has_newer_keys && lock.has_unknown_keys();
+        lock
     }
 
     /// Every skill, with its pack.
@@ -150,7 +157,24 @@ impl Lock {
                 )));
             }
         }
-        Ok(Self { packs, unknown: written.unknown })
+        let mut lock = Self { packs, unknown: written.unknown, has_newer_keys: false };
+        lock.has_newer_keys = written.version > 1 && lock.has_unknown_keys();
+        Ok(lock)
+    }
+
+    fn has_unknown_keys(&self) -> bool {
+        let of_packs = self.packs.values().map(|pack| &pack.unknown);
+        let mut all =
+            of_packs.chain(self.skills().map(|(_, skill)| &skill.unknown)).chain([&self.unknown]);
+        all.any(|keys| !keys.is_empty())
+    }
+
+    fn version(&self) -> u32 {
+        if self.has_newer_keys || self.packs.values().any(|pack| pack.on_demand) {
+            FORMAT
+        } else {
+            1
+        }
     }
 }
 
@@ -166,6 +190,7 @@ impl LockedPack {
             path: None,
             only: None,
             requires: BTreeMap::new(),
+            on_demand: false,
             skills: Vec::new(),
             unknown: UnknownKeys::default(),
         }
@@ -217,6 +242,8 @@ struct WrittenPack {
     only: Option<Vec<String>>,
     #[serde(default)]
     requires: BTreeMap<String, VersionRange>,
+    #[serde(default, rename = "on-demand")]
+    on_demand: bool,
     #[serde(default)]
     skill: Vec<LockedSkill>,
     #[serde(flatten)]
@@ -228,7 +255,16 @@ impl TryFrom<WrittenPack> for LockedPack {
 
     fn try_from(written: WrittenPack) -> Result<Self, String> {
         let WrittenPack {
-            name, version, registry, reference, path, only, requires, unknown, ..
+            name,
+            version,
+            registry,
+            reference,
+            path,
+            only,
+            requires,
+            on_demand,
+            unknown,
+            ..
         } = written;
         let pin = match (
             written.git.zip(written.commit.clone()),
@@ -258,7 +294,19 @@ impl TryFrom<WrittenPack> for LockedPack {
             }
         }
         skills.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Self { name, version, registry, pin, reference, path, only, requires, skills, unknown })
+        Ok(Self {
+            name,
+            version,
+            registry,
+            pin,
+            reference,
+            path,
+            only,
+            requires,
+            on_demand,
+            skills,
+            unknown,
+        })
     }
 }
 
@@ -266,7 +314,8 @@ impl fmt::Display for Lock {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             out,
-            "# Written by skillhost. Commit this file, and do not edit it.\nversion = {FORMAT}"
+            "# Written by skillhost. Commit this file, and do not edit it.\nversion = {}",
+            self.version()
         )?;
         self.unknown.write_toml(out)?;
         for pack in self.packs.values() {
@@ -295,6 +344,9 @@ impl fmt::Display for Lock {
                 let requires =
                     pack.requires.iter().map(|(name, range)| (name.as_str(), range.as_str()));
                 writeln!(out, "requires = {}", toml_edit::InlineTable::from_iter(requires))?;
+            }
+            if pack.on_demand {
+                out.write_str("on-demand = true\n")?;
             }
             pack.unknown.write_toml(out)?;
             for skill in &pack.skills {

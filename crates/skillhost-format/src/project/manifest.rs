@@ -76,6 +76,12 @@ impl Manifest {
         }
     }
 
+    /// The profile of this name: this manifest's, or else the one in the user's config.
+    #[doc(hidden)]
+    pub fn profile_or<'a>(&'a self, user_config: &'a Self, name: &str) -> Option<&'a Profile> {
+        self.profiles.get(name).or(user_config.profiles.get(name))
+    }
+
     /// Reads the user's config, which is also the manifest for `--global`.
     pub fn parse_user(bytes: &[u8]) -> Result<Self, ProjectFileError> {
         from_toml(&text_of(bytes)?, ON_CONFLICT)

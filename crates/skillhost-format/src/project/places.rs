@@ -83,6 +83,18 @@ impl Places {
         self.private().join("disabled")
     }
 
+    /// Where the skills of on-demand packs are kept, which no agent lists.
+    #[doc(hidden)]
+    pub fn on_demand(&self) -> PathBuf {
+        self.private().join("on-demand")
+    }
+
+    /// Where installed skills are kept while the profile in use leaves them out.
+    #[doc(hidden)]
+    pub fn set_aside(&self) -> PathBuf {
+        self.private().join("set-aside")
+    }
+
     /// The folder of plugins' files.
     #[doc(hidden)]
     pub fn plugins(&self) -> PathBuf {

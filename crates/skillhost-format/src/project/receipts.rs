@@ -24,6 +24,11 @@ pub struct Receipts {
     pub skills: BTreeMap<String, Receipt>,
     /// The agents whose folders were given links.
     pub agents: Vec<Agent>,
+    /// The links that were made to hand-written skills: each one's path, from the project's root if
+    /// it lies in there, and its target.
+    pub links: BTreeMap<String, String>,
+    /// The profile that agents' folders are kept to.
+    pub profile: Option<String>,
     lock: Option<Digest>,
     unknown: UnknownKeys,
     /// By pack: those of its group, and those of the pack within that.
@@ -44,6 +49,8 @@ pub struct Receipt {
     pub pristine: Digest,
     /// The digest of the copies that agents were given, where links are unavailable.
     pub copy: Option<Digest>,
+    /// Whether its pack is on demand.
+    pub on_demand: bool,
 }
 
 /// The pack that a [`Receipt`] names.
@@ -68,7 +75,7 @@ impl From<&LockedPack> for InstalledPack {
 impl Receipt {
     /// The record of `skill`, installed from `pack` as a folder with the digest `pristine`.
     pub fn new(pack: Arc<InstalledPack>, skill: LockedSkill, pristine: Digest) -> Self {
-        Self { pack, skill, pristine, copy: None }
+        Self { pack, skill, pristine, copy: None, on_demand: false }
     }
 
     /// Takes over what `earlier` said of the installed folder, and not of its lock entry.
@@ -99,10 +106,17 @@ impl Receipts {
         Self {
             skills: BTreeMap::new(),
             agents: self.agents.clone(),
+            links: self.links.clone(),
+            profile: self.profile.clone(),
             lock: self.lock,
             unknown: self.unknown.clone(),
             unknown_of_packs: self.unknown_of_packs.clone(),
         }
+    }
+
+    /// Whether they record anything that a later command needs.
+    pub fn is_empty(&self) -> bool {
+        self.skills.is_empty() && self.links.is_empty() && self.profile.is_none()
     }
 
     /// The file's content.
@@ -118,8 +132,10 @@ impl Receipts {
     /// Whether what is installed is what this lock file asks for. The lock is parsed only if it has
     /// changed since the receipts were written; a broken one agrees with nothing.
     pub fn agree_with(&self, lock_file: &[u8]) -> bool {
-        let is_installed = |(_, skill): (&LockedPack, &LockedSkill)| {
-            self.skills.get(&skill.name).is_some_and(|receipt| receipt.skill.digest == skill.digest)
+        let is_installed = |(pack, skill): (&LockedPack, &LockedSkill)| {
+            self.skills.get(&skill.name).is_some_and(|receipt| {
+                receipt.skill.digest == skill.digest && receipt.on_demand == pack.on_demand
+            })
         };
         self.lock == Some(Digest::of_bytes(lock_file))
             || lock_file.is_empty() && self.skills.is_empty()
@@ -136,6 +152,10 @@ struct Written {
     lock: Option<Digest>,
     #[serde(default)]
     agents: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    links: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    profile: Option<String>,
     #[serde(default)]
     packs: Vec<Group>,
     #[serde(flatten)]
@@ -158,6 +178,8 @@ struct Group {
     renamed: BTreeMap<String, Digest>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     copied: BTreeMap<String, Digest>,
+    #[serde(default, rename = "on-demand", skip_serializing_if = "std::ops::Not::not")]
+    on_demand: bool,
     #[serde(flatten)]
     unknown: UnknownKeys,
 }
@@ -178,13 +200,18 @@ impl TryFrom<Written> for Receipts {
                 skill.check()?;
                 let pristine = group.renamed.remove(&skill.name).unwrap_or(skill.digest);
                 let (pack, copy) = (pack.clone(), group.copied.remove(&skill.name));
-                skills.push((skill.name.clone(), Receipt { pack, skill, pristine, copy }));
+                skills.push((
+                    skill.name.clone(),
+                    Receipt { pack, skill, pristine, copy, on_demand: group.on_demand },
+                ));
             }
         }
         let agents = written.agents.iter().filter_map(|id| id.parse().ok()).collect();
         Ok(Self {
             skills: skills.into_iter().collect(),
             agents,
+            links: written.links,
+            profile: written.profile,
             lock: written.lock,
             unknown: written.unknown,
             unknown_of_packs,
@@ -195,7 +222,7 @@ impl TryFrom<Written> for Receipts {
 impl From<Receipts> for Written {
     fn from(receipts: Receipts) -> Self {
         let mut groups = BTreeMap::new();
-        for Receipt { pack, skill, pristine, copy } in receipts.skills.into_values() {
+        for Receipt { pack, skill, pristine, copy, on_demand } in receipts.skills.into_values() {
             let empty = || {
                 let [of_group, unknown] =
                     receipts.unknown_of_packs.get(&pack.name).cloned().unwrap_or_default();
@@ -204,6 +231,7 @@ impl From<Receipts> for Written {
                     skills: Vec::new(),
                     renamed: BTreeMap::new(),
                     copied: BTreeMap::new(),
+                    on_demand,
                     unknown: of_group,
                 }
             };
@@ -217,6 +245,8 @@ impl From<Receipts> for Written {
         Self {
             version: FORMAT,
             lock: receipts.lock,
+            links: receipts.links,
+            profile: receipts.profile,
             agents: receipts.agents.iter().map(|agent| agent.id().to_owned()).collect(),
             packs: groups.into_values().collect(),
             unknown: receipts.unknown,

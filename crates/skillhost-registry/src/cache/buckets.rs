@@ -20,11 +20,20 @@ pub(crate) enum Bucket {
     Scratch,
     /// The host keeps its search indexes here.
     Search,
+    /// Those that an earlier release left.
+    FormerSearch,
 }
 
 impl Bucket {
-    const ALL: [Self; 6] =
-        [Self::Skills, Self::Git, Self::Archives, Self::Registries, Self::Scratch, Self::Search];
+    const ALL: [Self; 7] = [
+        Self::Skills,
+        Self::Git,
+        Self::Archives,
+        Self::Registries,
+        Self::Scratch,
+        Self::Search,
+        Self::FormerSearch,
+    ];
 
     fn name(self) -> &'static str {
         match self {
@@ -33,7 +42,8 @@ impl Bucket {
             Self::Archives => "archives-v1",
             Self::Registries => "registries-v1",
             Self::Scratch => "scratch-v1",
-            Self::Search => "search-v1",
+            Self::Search => "search-v2",
+            Self::FormerSearch => "search-v1",
         }
     }
 }

@@ -175,3 +175,16 @@ pub(super) fn write_content(content: &Content, folder: &Path) -> io::Result<()> 
         if copied == file.size { Ok(()) } else { Err(changed()) }
     })
 }
+
+/// Takes the right to write from each file of a skill, or gives it back to the owner. Folders keep
+/// it, so that the skill can be moved and deleted as any other.
+pub(super) fn set_read_only(folder: &Path, read_only: bool) -> io::Result<()> {
+    if folder.is_symlink() || !folder.is_dir() {
+        return Ok(());
+    }
+    let mut files = walk(folder)?.leaves.into_iter().filter(|leaf| leaf.kind.is_file());
+    files.try_for_each(|file| {
+        let permissions = fs::metadata(&file.path)?.permissions();
+        fs::set_permissions(&file.path, os::with_read_only(permissions, read_only))
+    })
+}

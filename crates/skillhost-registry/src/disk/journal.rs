@@ -21,7 +21,8 @@ use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::Backup;
 use crate::paths::{read_file, real_path};
 
-const FORMAT: u32 = 1;
+/// Version 2 adds `shelf`. A journal that needs none is written as version 1.
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Journal {
@@ -37,6 +38,9 @@ pub(super) struct Swap {
     name: String,
     /// Whether it is among the disabled.
     parked: bool,
+    /// Where it is, if that is neither the usual folder nor among the disabled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shelf: Option<Shelf>,
     staged: Option<Digest>,
     disposable: Option<Digest>,
 }
@@ -48,11 +52,19 @@ impl Swap {
         staged: Option<Digest>,
         disposable: Option<Digest>,
     ) -> Self {
-        Self { name: name.into(), parked: shelf == Shelf::Disabled, staged, disposable }
+        let other = Some(shelf).filter(|shelf| !matches!(shelf, Shelf::Shared | Shelf::Disabled));
+        Self {
+            name: name.into(),
+            parked: shelf == Shelf::Disabled,
+            shelf: other,
+            staged,
+            disposable,
+        }
     }
 
     fn folder(&self, layout: &Layout) -> PathBuf {
-        layout.folder(&self.name, if self.parked { Shelf::Disabled } else { Shelf::Shared })
+        let usual = if self.parked { Shelf::Disabled } else { Shelf::Shared };
+        layout.folder(&self.name, self.shelf.unwrap_or(usual))
     }
 
     /// Where the new folder is staged, and where the old one is set aside.
@@ -70,7 +82,7 @@ pub(crate) fn recover(layout: &Layout, mut announce: impl FnMut(Backup)) -> Proj
     let Some(bytes) = read_own(&path(layout))? else { return Ok(clear_staging(layout)?) };
     let is_sound = |journal: &Journal| {
         let is_name = |swap: &Swap| normalize_name(&swap.name).as_ref() == Some(&swap.name);
-        journal.version == FORMAT && journal.swaps.iter().all(is_name)
+        (1..=FORMAT).contains(&journal.version) && journal.swaps.iter().all(is_name)
     };
     let journal = serde_json::from_slice(&bytes).ok().filter(is_sound).ok_or_else(|| {
         ProjectError::request(
@@ -100,7 +112,8 @@ impl Journal {
         lock_follows_manifest: bool,
     ) -> ProjectResult<Self> {
         let old_lock = lock_follows_manifest.then(|| lock_digest(layout)).transpose()?;
-        let journal = Self { version: FORMAT, old_lock, swaps };
+        let version = if swaps.iter().any(|swap| swap.shelf.is_some()) { FORMAT } else { 1 };
+        let journal = Self { version, old_lock, swaps };
         atomic::write_cached(
             &path(layout),
             &serde_json::to_vec(&journal).map_err(io::Error::other)?,
@@ -140,8 +153,10 @@ impl Journal {
                 fs::rename(aside, target)?;
             }
         }
+        // A record of a link that was never made is harmless, but a link with no record looks like the user's.
+        receipts.links.append(&mut intended.links);
         receipts.set_lock(None);
-        if !receipts.skills.is_empty() || layout.receipts.exists() {
+        if !receipts.is_empty() || layout.receipts.exists() {
             atomic::write_cached(&layout.receipts, &receipts.to_bytes())?;
         }
         Ok(fs::remove_file(pending)?)
@@ -205,7 +220,8 @@ pub(super) fn clear_staging(layout: &Layout) -> io::Result<()> {
     }
     unless_gone(fs::remove_dir_all(&layout.staging))?;
     // Only if they are empty.
-    let _ = [&layout.disabled, &layout.backups, &layout.private].map(std::fs::remove_dir);
+    let _ =
+        [layout.shelf(Shelf::Disabled), &layout.backups, &layout.private].map(std::fs::remove_dir);
     Ok(())
 }
 

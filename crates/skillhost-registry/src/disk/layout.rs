@@ -4,19 +4,31 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use skillhost_format::{Agent, Places};
 
+use super::listing::GuestLinks;
 use crate::context::Variables;
 use crate::error::{ProjectError, ProjectResult};
 use crate::paths::real_path;
 
 /// The folder that an installed skill lies in, which decides who finds it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Shelf {
     /// `.agents/skills`, which agents read by themselves.
     #[default]
     Shared,
     Disabled,
+    /// Its files are read-only there.
+    OnDemand,
+    /// The profile in use leaves it out.
+    SetAside,
+}
+
+impl Shelf {
+    /// Those in skillhost's own folder, where no agent looks.
+    pub(crate) const PRIVATE: [Self; 3] = [Self::Disabled, Self::OnDemand, Self::SetAside];
 }
 
 pub(crate) struct Layout {
@@ -25,12 +37,16 @@ pub(crate) struct Layout {
     pub lock: PathBuf,
     pub receipts: PathBuf,
     pub private: PathBuf,
-    pub disabled: PathBuf,
+    disabled: PathBuf,
+    on_demand: PathBuf,
+    set_aside: PathBuf,
     pub staging: PathBuf,
     pub backups: PathBuf,
     pub busy: PathBuf,
     /// Call [`Layout::check_skills`] before touching it.
     pub skills: PathBuf,
+    /// Our links to hand-written skills, which give way to anything that is installed.
+    pub guest_links: GuestLinks,
     places: Places,
 }
 
@@ -43,17 +59,27 @@ impl Layout {
             lock: real_path(&places.lock())?,
             receipts: real_path(&places.receipts())?,
             disabled: real_path(&places.parked())?,
+            on_demand: real_path(&places.on_demand())?,
+            set_aside: real_path(&places.set_aside())?,
             backups: real_path(&places.backups())?,
             skills: real_path(&places.skills())?,
             staging: private.join("staging"),
             busy: private.join("busy"),
             private,
+            guest_links: GuestLinks::default(),
             places: places.clone(),
         };
         if !places.is_global() {
             layout.confine(&places.manifest())?;
             layout.confine(&places.lock())?;
-            let own = [places.private(), places.receipts(), places.parked(), places.backups()];
+            let own = [
+                places.private(),
+                places.receipts(),
+                places.parked(),
+                places.on_demand(),
+                places.set_aside(),
+                places.backups(),
+            ];
             if let Some(link) =
                 own.iter().chain([&layout.staging, &layout.busy]).find(|path| path.is_symlink())
             {
@@ -104,6 +130,8 @@ impl Layout {
         match shelf {
             Shelf::Shared => &self.skills,
             Shelf::Disabled => &self.disabled,
+            Shelf::OnDemand => &self.on_demand,
+            Shelf::SetAside => &self.set_aside,
         }
     }
 
@@ -115,6 +143,11 @@ impl Layout {
         }
         let problem = "a link leads it out of the workspace, or into .git";
         self.confine(&folder).map_err(|_| ProjectError::Unsafe { path: folder, problem })
+    }
+
+    /// A link's path as the receipts record it, so that the workspace can be moved.
+    pub(crate) fn recorded_name(&self, link: &Path) -> String {
+        link.strip_prefix(&self.root).unwrap_or(link).to_string_lossy().into_owned()
     }
 
     /// Where `agent` reads skills here, if anywhere.

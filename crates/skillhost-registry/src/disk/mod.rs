@@ -13,6 +13,6 @@ mod undo;
 pub(crate) use self::folder::{Found, examine, read_files};
 pub(crate) use self::journal::recover;
 pub(crate) use self::layout::{Layout, Shelf};
-pub(crate) use self::listing::{all_entries, entries, is_taken};
+pub(crate) use self::listing::{GuestLinks, entries};
 pub(crate) use self::process_lock::ProcessLock;
 pub(crate) use self::transaction::{FileItem, Link, Step, Transaction};

@@ -1,5 +1,6 @@
 //! What differs between systems.
 
+use std::fs::Permissions;
 use std::io;
 use std::path::Path;
 
@@ -36,4 +37,19 @@ pub(super) use fs_err::{os::windows::fs::symlink_dir as symlink, remove_dir as r
 pub(super) fn means_no_links(error: &io::Error) -> bool {
     cfg!(windows)
         || matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported)
+}
+
+#[cfg(unix)]
+pub(super) fn with_read_only(permissions: Permissions, read_only: bool) -> Permissions {
+    use std::os::unix::fs::PermissionsExt;
+
+    // `set_readonly(false)` would let everyone write, not only the owner.
+    let mode = permissions.mode();
+    Permissions::from_mode(if read_only { mode & !0o222 } else { mode | 0o200 })
+}
+
+#[cfg(not(unix))]
+pub(super) fn with_read_only(mut permissions: Permissions, read_only: bool) -> Permissions {
+    permissions.set_readonly(read_only);
+    permissions
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use skillhost_format::{Digest, Receipts};
 
 use super::backups::Backups;
-use super::folder::{examine, read_files, write_content, write_files};
+use super::folder::{examine, read_files, set_read_only, write_content, write_files};
 use super::journal::{Journal, Swap, clear_staging};
 use super::layout::{Layout, Shelf};
 use super::os;
@@ -107,7 +107,7 @@ impl Transaction {
             files = self.files.len(),
             "writing"
         );
-        let mut changes = Changes::default();
+        let mut changes = Changes::new(&layout.guest_links);
         let mut backups = Backups::new(layout);
         let applied = self.stage(layout).and_then(|journal| {
             self.apply(layout, &mut changes, &mut backups)?;
@@ -117,6 +117,9 @@ impl Transaction {
             Ok(journal) => {
                 if let Err(error) = journal.tidy(layout, &mut backups) {
                     outcome.warn("unfinished", format!("{error}; the next command will tidy up"));
+                }
+                if let Err(error) = self.set_modes(layout) {
+                    outcome.warn("unfinished", error.to_string());
                 }
                 outcome.backups.extend(backups.made);
                 Ok(())
@@ -134,6 +137,14 @@ impl Transaction {
         result
     }
 
+    /// A skill is read-only exactly while it is on demand. Nothing relies on that, so it is not journalled.
+    fn set_modes(&self, layout: &Layout) -> io::Result<()> {
+        let is_on_demand = |folder: &Path| folder.parent() == Some(layout.shelf(Shelf::OnDemand));
+        let mut crossing =
+            self.moves.iter().filter(|(from, to)| is_on_demand(from) != is_on_demand(to));
+        crossing.try_for_each(|(_, to)| set_read_only(to, is_on_demand(to)))
+    }
+
     fn is_empty(&self) -> bool {
         let Self { files, unlinks, evictions, moves, manifest, lock, steps, links, receipts } =
             self;
@@ -146,7 +157,11 @@ impl Transaction {
         let swaps = self.steps.par_iter().enumerate().map(|(index, step)| {
             let Step { name, shelf, content, disposable, .. } = step;
             if let Some(content) = content {
-                write_content(content, &Swap::paths(layout, index).0)?;
+                let folder = Swap::paths(layout, index).0;
+                write_content(content, &folder)?;
+                if *shelf == Shelf::OnDemand {
+                    set_read_only(&folder, true)?;
+                }
             }
             let staged = content.as_ref().map(Content::digest);
             Ok(Swap::new(name, *shelf, staged, *disposable))

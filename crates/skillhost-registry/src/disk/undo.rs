@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 
-use super::listing::gives_way;
+use super::listing::GuestLinks;
 use super::os;
 use crate::atomic;
 
-#[derive(Default)]
-pub(super) struct Changes(Vec<Change>);
+pub(super) struct Changes<'a> {
+    made: Vec<Change>,
+    guest_links: &'a GuestLinks,
+}
 
 enum Change {
     Folder(PathBuf),
@@ -21,19 +23,23 @@ enum Change {
     Replaced { file: PathBuf, old: Vec<u8> },
 }
 
-impl Changes {
+impl<'a> Changes<'a> {
+    pub(super) fn new(guest_links: &'a GuestLinks) -> Self {
+        Self { made: Vec::new(), guest_links }
+    }
+
     pub(super) fn create_folder(&mut self, folder: &Path) -> io::Result<()> {
         let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
         for folder in missing.into_iter().rev() {
             fs::create_dir(folder)?;
-            self.0.push(Change::Folder(folder.into()));
+            self.made.push(Change::Folder(folder.into()));
         }
         Ok(())
     }
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) -> io::Result<()> {
         self.with_room(to, || fs::rename(from, to))?;
-        self.0.push(Change::Renamed { from: from.into(), to: to.into() });
+        self.made.push(Change::Renamed { from: from.into(), to: to.into() });
         Ok(())
     }
 
@@ -41,7 +47,7 @@ impl Changes {
     /// one step, and at `aside` if not.
     pub(super) fn swap(&mut self, new: &Path, target: &Path, aside: &Path) -> io::Result<()> {
         if os::exchange(new, target)? {
-            self.0.push(Change::Exchanged(new.into(), target.into()));
+            self.made.push(Change::Exchanged(new.into(), target.into()));
             return Ok(());
         }
         self.rename(target, aside)?;
@@ -50,14 +56,14 @@ impl Changes {
 
     pub(super) fn link(&mut self, link: &Path, target: &Path) -> io::Result<()> {
         self.with_room(link, || os::symlink(target, link))?;
-        self.0.push(Change::Linked(link.into()));
+        self.made.push(Change::Linked(link.into()));
         Ok(())
     }
 
     pub(super) fn unlink(&mut self, link: &Path) -> io::Result<()> {
         let target = fs::read_link(link)?;
         os::remove_link(link)?;
-        self.0.push(Change::Unlinked { link: link.into(), target });
+        self.made.push(Change::Unlinked { link: link.into(), target });
         Ok(())
     }
 
@@ -68,12 +74,12 @@ impl Changes {
         }
         let old = fs::read(file)?;
         fs::rename(pending, file)?;
-        self.0.push(Change::Replaced { file: file.into(), old });
+        self.made.push(Change::Replaced { file: file.into(), old });
         Ok(())
     }
 
     pub(super) fn undo(self) -> io::Result<()> {
-        self.0.into_iter().rev().try_for_each(|change| match change {
+        self.made.into_iter().rev().try_for_each(|change| match change {
             Change::Folder(folder) => fs::remove_dir(folder).or(Ok(())),
             Change::Renamed { from, to } => fs::rename(to, from),
             Change::Exchanged(a, b) => os::exchange(&a, &b).map(drop),
@@ -84,7 +90,7 @@ impl Changes {
     }
 
     fn with_room(&mut self, path: &Path, change: impl Fn() -> io::Result<()>) -> io::Result<()> {
-        if gives_way(path) {
+        if self.guest_links.gives_way(path) {
             self.unlink(path)?;
         }
         match (change(), path.parent()) {

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use std::path::PathBuf;
 
+use super::agents::{ignore_in_git, link_folder, unhide_for_gemini};
 use super::draft::Plan;
 use super::given::{Install, Present};
-use super::ignore::{INSTALLED_BLOCK, ignore_names, ignore_private};
+use super::ignore::{INSTALLED_BLOCK, ignore_once, ignore_private};
 use super::links::plan_links;
 use super::survey::Surveyed;
-use crate::disk::{Shelf, examine, is_taken};
+use crate::disk::{Shelf, examine};
 use crate::error::ProjectResult;
 use crate::outcome::Action;
 
@@ -24,20 +25,20 @@ pub(crate) fn plan_arrangement(present: Present, surveyed: &[Surveyed]) -> Proje
     Ok(plan)
 }
 
-/// Moves a skill to where it belongs, and says where that is.
+/// Moves a skill to where it belongs.
 pub(super) fn relocate(
     present: Present,
     seen: &Surveyed,
     how: &Install,
     plan: &mut Plan,
-) -> ProjectResult<Shelf> {
-    let shelf = present.shelf_for(seen.name);
-    let Some(at) = &seen.at else { return Ok(shelf) };
+) -> ProjectResult<()> {
+    let shelf = seen.destination;
+    let Some(at) = &seen.at else { return Ok(()) };
     let home = present.layout.folder(seen.name, shelf);
     if *at == home {
-        return Ok(shelf);
+        return Ok(());
     }
-    if is_taken(&home) {
+    if present.layout.guest_links.is_taken(&home) {
         // A committed skill that was moved away comes back with the next `git checkout`. An unedited
         // copy there is therefore ours.
         match seen.receipt.map(|receipt| receipt.pristine) {
@@ -48,11 +49,15 @@ pub(super) fn relocate(
         }
     }
     if shelf != seen.shelf {
-        let action = if shelf == Shelf::Disabled { Action::Disabled } else { Action::Enabled };
+        let action = match (seen.shelf, shelf) {
+            (_, Shelf::Disabled) => Action::Disabled,
+            (Shelf::Disabled, _) | (_, Shelf::Shared) => Action::Enabled,
+            _ => Action::Unlisted,
+        };
         plan.outcome.record(seen.name, seen.pack(), action);
     }
     plan.transaction.moves.push((at.clone(), home));
-    Ok(shelf)
+    Ok(())
 }
 
 /// Plans the links and the `.gitignore` files for what will be installed.
@@ -67,10 +72,12 @@ pub(super) fn arrange(
         return Ok(());
     }
     let will_be_there = |seen: &&Surveyed| {
-        (seen.wanted.is_some() || seen.at.is_some() && plan.receipts.skills.contains_key(seen.name))
-            && present.shelf_for(seen.name) == Shelf::Shared
+        seen.wanted.is_some() || seen.at.is_some() && plan.receipts.skills.contains_key(seen.name)
     };
-    let shown: BTreeSet<_> = surveyed.iter().filter(will_be_there).map(|seen| seen.name).collect();
+    let staying: Vec<_> = surveyed.iter().filter(will_be_there).collect();
+    let shown =
+        staying.iter().filter(|seen| seen.destination == Shelf::Shared).map(|seen| seen.name);
+    let shown: BTreeSet<_> = shown.collect();
     let nothing = BTreeSet::new();
     let mut ignored = Vec::new();
     for (folder, is_wanted) in agent_folders(present, plan)? {
@@ -90,26 +97,32 @@ pub(super) fn arrange(
     ignored.push((present.layout.skills.clone(), shown));
     for (folder, names) in ignored {
         let names = if present.scope.manifest.install.commit { &nothing } else { &names };
-        ignore_names(&folder, &[(INSTALLED_BLOCK, names)], plan)?;
+        ignore_in_git(present, &folder, &[(INSTALLED_BLOCK, names)], plan)?;
     }
     ignore_private(present.layout, &mut plan.transaction);
+    // The `.gitignore` of `.skillhost` is written only once, and an older one does not name these.
+    for shelf in [Shelf::OnDemand, Shelf::SetAside] {
+        if staying.iter().any(|seen| seen.destination == shelf) {
+            ignore_once(present.layout.shelf(shelf), "*\n", &mut plan.transaction);
+        }
+    }
+    let is_ignored = |seen: &&Surveyed| {
+        !present.scope.manifest.install.commit || seen.destination == Shelf::OnDemand
+    };
+    unhide_for_gemini(present, staying.iter().any(is_ignored), plan)?;
     Ok(())
 }
 
 /// The folders of the agents that get links, or got them before, and whether they still do.
 fn agent_folders(present: Present, plan: &mut Plan) -> ProjectResult<BTreeMap<PathBuf, bool>> {
-    let variables = &present.scope.fetcher.context().variables;
     let wanted = &present.scope.manifest.install.agents;
     let mut folders = BTreeMap::new();
     for agent in
         wanted.iter().chain(present.receipts.agents.iter().filter(|agent| !wanted.contains(agent)))
     {
-        let is_wanted = wanted.contains(agent);
-        let folder = match present
-            .layout
-            .agent(*agent, variables)
-            .map(|folder| present.layout.confine(&folder))
-        {
+        let own = present.layout.agent(*agent, present.variables());
+        let is_wanted = wanted.contains(agent) && own == link_folder(present, *agent);
+        let folder = match own.map(|folder| present.layout.confine(&folder)) {
             Some(Ok(folder)) => folder,
             _ if !is_wanted => continue,
             Some(Err(error)) => return Err(error),

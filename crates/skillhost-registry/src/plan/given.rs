@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use skillhost_format::{Disabled, Limits, Lock, Receipts};
+use skillhost_format::{Disabled, Limits, Lock, Profile, Receipts};
 
+use crate::context::Variables;
 use crate::disk::{Layout, Shelf};
 use crate::resolve::{Packset, Scope};
 
@@ -23,14 +24,29 @@ impl<'a> Present<'a> {
         &self.scope.fetcher.context().limits
     }
 
+    pub(super) fn variables(self) -> &'a Variables {
+        &self.scope.fetcher.context().variables
+    }
+
     /// Where an installed skill belongs.
-    pub(super) fn shelf_for(self, name: &str) -> Shelf {
+    pub(super) fn shelf_for(self, name: &str, is_on_demand: bool) -> Shelf {
         // Git would take the move of a committed skill for its deletion, which is not one user's
         // choice to make. In the global project, the manifest is the user's config with its edits.
         let counts_user = !self.layout.is_global() && !self.scope.manifest.install.commit;
-        let is_disabled =
-            if counts_user { self.disabled.contains(name) } else { self.disabled.by_project(name) };
-        if is_disabled { Shelf::Disabled } else { Shelf::Shared }
+        if self.disabled.by_project(name) || counts_user && self.disabled.by_user(name) {
+            Shelf::Disabled
+        } else if is_on_demand {
+            Shelf::OnDemand
+        } else if counts_user && self.profile().is_some_and(|profile| !profile.allows(name)) {
+            Shelf::SetAside
+        } else {
+            Shelf::Shared
+        }
+    }
+
+    /// The profile in use, unless it has been deleted since it was chosen.
+    pub(crate) fn profile(self) -> Option<&'a Profile> {
+        self.scope.manifest.profile_or(self.scope.user, self.receipts.profile.as_ref()?)
     }
 }
 

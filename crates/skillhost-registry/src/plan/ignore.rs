@@ -1,7 +1,6 @@
 //! Our blocks in ignore files. Entries are ignored by name, so that what the user writes beside
 //! them is still seen by git.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use skillhost_format::decode;
@@ -14,32 +13,33 @@ use crate::paths::read_file;
 /// The label of the block for installed skills, and for the links to them.
 pub(super) const INSTALLED_BLOCK: &str = "installed";
 
-const FILE: &str = ".gitignore";
+pub(super) const GIT_IGNORE: &str = ".gitignore";
 const PRIVATE: &str = "/.gitignore\n/backups\n/busy\n/disabled\n/receipts.json\n/staging\n";
 
-/// Plans our blocks of the folder's `.gitignore`, each by its label. Every other line in it stays.
-pub(super) fn ignore_names(
-    folder: &Path,
-    blocks: &[(&str, &BTreeSet<&str>)],
+/// Plans our blocks of an ignore file, each given as its label and its patterns. Every other line stays.
+pub(super) fn edit_blocks(
+    path: &Path,
+    blocks: &[(&str, Vec<String>)],
     plan: &mut Plan,
 ) -> ProjectResult<()> {
-    let path = folder.join(FILE);
-    let bytes = if path.is_symlink() { None } else { Some(read_file(&path)?.unwrap_or_default()) };
+    let bytes = if path.is_symlink() { None } else { Some(read_file(path)?.unwrap_or_default()) };
     let Some(old) = bytes.as_deref().and_then(|bytes| decode(bytes).ok()) else {
-        let message = format!(
-            "{} is not a plain text file, so installed skills are not git-ignored",
-            path.display()
-        );
-        plan.outcome.warn("not-ignored", message);
+        let loss = if path.ends_with(GIT_IGNORE) {
+            "installed skills are not git-ignored"
+        } else {
+            "an agent may pass over installed skills"
+        };
+        plan.outcome
+            .warn("not-ignored", format!("{} is not a plain text file, so {loss}", path.display()));
         return Ok(());
     };
     let mut new = old.to_string();
-    for (label, names) in blocks {
-        new = with_block(&new, label, names.iter().map(|name| format!("/{name}")).collect());
+    for (label, patterns) in blocks {
+        new = with_block(&new, label, patterns.clone(), path.ends_with(GIT_IGNORE));
     }
     if new != old {
         let content = (!new.is_empty()).then(|| new.into_bytes());
-        plan.transaction.files.push(FileItem { path, content, based_on: bytes });
+        plan.transaction.files.push(FileItem { path: path.into(), content, based_on: bytes });
     }
     Ok(())
 }
@@ -53,13 +53,13 @@ pub(crate) fn ignore_private(layout: &Layout, transaction: &mut Transaction) {
 
 /// Plans a `.gitignore` for a folder that has none. One that is there is the user's to change.
 pub(crate) fn ignore_once(folder: &Path, patterns: &str, transaction: &mut Transaction) {
-    let path = folder.join(FILE);
+    let path = folder.join(GIT_IGNORE);
     if path.symlink_metadata().is_err() && transaction.files.iter().all(|file| file.path != path) {
         transaction.files.push(FileItem::own(path, Some(patterns.into())));
     }
 }
 
-fn with_block(old: &str, label: &str, mut patterns: Vec<String>) -> String {
+fn with_block(old: &str, label: &str, mut patterns: Vec<String>, is_for_git: bool) -> String {
     let (opening, closing) = (format!("# skillhost: {label}"), format!("# end skillhost: {label}"));
     let lines: Vec<_> = old.split_inclusive('\n').collect();
     let end = lines.iter().position(|line| line.trim() == closing);
@@ -72,8 +72,8 @@ fn with_block(old: &str, label: &str, mut patterns: Vec<String>) -> String {
         return before + &after;
     }
     // A file that is all ours is not for committing either.
-    if before.is_empty() || before.starts_with("# skillhost") {
-        patterns.insert(0, format!("/{FILE}"));
+    if is_for_git && (before.is_empty() || before.starts_with("# skillhost")) {
+        patterns.insert(0, format!("/{GIT_IGNORE}"));
     }
     let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
     let gap = if before.is_empty() || before.ends_with('\n') { "" } else { newline };

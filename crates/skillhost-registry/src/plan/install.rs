@@ -50,11 +50,13 @@ pub(crate) fn plan_install(
         };
         let mut shelf = seen.shelf;
         if let Some((pack, skill)) = seen.wanted {
-            shelf = relocate(present, seen, how, &mut plan)?;
+            relocate(present, seen, how, &mut plan)?;
+            shelf = seen.destination;
             let kept = seen.receipt.filter(|_| seen.found.is_none());
             let pristine = pristine.or(kept.map(|old| old.pristine)).unwrap_or(skill.digest);
             let mut receipt = Receipt::new(packs[&pack.name].clone(), skill.clone(), pristine)
                 .succeeding(seen.receipt);
+            receipt.on_demand = pack.on_demand;
             let found = seen.found.as_ref().and_then(Found::digest);
             if let Some(older) = found.filter(|_| !how.force && how.behind.contains(seen.name)) {
                 (receipt.skill.digest, receipt.pristine) = (older, older);

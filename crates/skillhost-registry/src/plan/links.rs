@@ -6,7 +6,7 @@ use std::path::Path;
 use super::draft::Plan;
 use super::given::{Install, Present};
 use super::survey::Surveyed;
-use crate::disk::{Link, Shelf, entries, examine};
+use crate::disk::{Link, Shelf, examine};
 use crate::error::ProjectResult;
 use crate::paths::real_path;
 
@@ -30,7 +30,7 @@ pub(super) fn plan_links<'a>(
     how: &Install,
     plan: &mut Plan,
 ) -> ProjectResult<BTreeSet<&'a str>> {
-    let names = entries(folder)?;
+    let names = present.layout.guest_links.taken_in(folder)?;
     let skills = pathdiff::diff_paths(&present.layout.skills, folder)
         .unwrap_or_else(|| present.layout.skills.clone());
     let transaction = &plan.transaction;
@@ -81,6 +81,8 @@ pub(super) fn plan_links<'a>(
             (Occupant::Free, true) => {}
         }
         held.insert(name);
+        // If it takes the place of a link to a hand-written skill, it is no longer that.
+        plan.receipts.links.remove(&present.layout.recorded_name(&path));
         plan.transaction.links.push(Link { path, target, installed: Some(name.into()) });
     }
     Ok(held)

@@ -1,5 +1,6 @@
 //! From a lock to the transaction that makes the folders match it. Nothing here writes.
 
+mod agents;
 mod arrange;
 mod decide;
 mod draft;
@@ -17,7 +18,7 @@ pub(crate) use self::draft::Plan;
 pub(crate) use self::fetch::{fetch_missing, installed_files, upstream_files};
 pub(crate) use self::given::{Install, Present};
 pub use self::guests::Guests;
-pub(crate) use self::guests::{NOT_LINKED, plan_guests};
+pub(crate) use self::guests::{PLUGIN_NOT_LINKED, plan_guests};
 pub(crate) use self::ignore::{ignore_once, ignore_private};
 pub(crate) use self::install::plan_install;
 pub(crate) use self::survey::{Surveyed, examine_unsettled, survey};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use skillhost_format::{Lock, LockedPack, LockedSkill, Receipt, SKILL_FILE};
 
 use super::given::{Install, Present};
-use crate::disk::{Found, Shelf, entries, examine};
+use crate::disk::{Found, Shelf, examine};
 use crate::error::ProjectResult;
 
 pub(super) type Locked<'a> = (&'a LockedPack, &'a LockedSkill);
@@ -25,6 +25,8 @@ pub(crate) struct Surveyed<'a> {
     /// Where something of its name is now.
     pub at: Option<PathBuf>,
     pub shelf: Shelf,
+    /// Where it belongs.
+    pub destination: Shelf,
     /// What is there. A skill that is to stay as it is, edits and all, is not read.
     pub found: Option<Found>,
 }
@@ -85,15 +87,29 @@ pub(crate) fn survey<'a>(
         return Ok(Vec::new());
     }
     present.layout.check_skills()?;
-    let (shared, disabled) = (entries(&present.layout.skills)?, entries(&present.layout.disabled)?);
+    let listed =
+        |shelf| Ok((shelf, present.layout.guest_links.taken_in(present.layout.shelf(shelf))?));
+    let shelves = Shelf::PRIVATE.into_iter().chain([Shelf::Shared]).map(listed);
+    let shelves = shelves.collect::<io::Result<Vec<_>>>()?;
     let locate = |(name, seen): (&'a str, Surveyed<'a>)| {
-        // With a receipt, the disabled folder is the installed one, and its namesake is not.
-        let is_disabled =
-            disabled.contains_key(name) && (seen.receipt.is_some() || !shared.contains_key(name));
-        let shelf = if is_disabled { Shelf::Disabled } else { Shelf::Shared };
-        let at =
-            (is_disabled || shared.contains_key(name)).then(|| present.layout.folder(name, shelf));
-        Surveyed { name, at: at.or_else(|| how.imported.get(name).cloned()), shelf, ..seen }
+        // Only we put skills in our own folders. So with a receipt, the one there is the installed
+        // one, and a namesake among the agents' skills is not.
+        let mut holding = shelves.iter().filter(|(_, names)| names.contains_key(name));
+        let holding = if seen.receipt.is_some() { holding.next() } else { holding.next_back() };
+        let shelf = holding.map(|(shelf, _)| *shelf);
+        let at = shelf.map(|shelf| present.layout.folder(name, shelf));
+        // A command that does not read the lock leaves a pack on demand, or not, as it finds it.
+        let is_on_demand = match (seen.wanted, seen.receipt) {
+            (Some((pack, _)), _) => pack.on_demand,
+            (None, receipt) => receipt.is_some_and(|receipt| receipt.on_demand),
+        };
+        Surveyed {
+            name,
+            at: at.or_else(|| how.imported.get(name).cloned()),
+            shelf: shelf.unwrap_or_default(),
+            destination: present.shelf_for(name, is_on_demand),
+            ..seen
+        }
     };
     Ok(surveyed.into_iter().map(locate).collect())
 }

@@ -10,7 +10,7 @@ use super::commands::{
     Copied, ImportOptions, Offer, Outdated, RemoveOptions, SyncOptions, UpdateOptions,
     Verification, add_all, add_registry, check_out_crate, check_source, copy_in, copy_in_all, diff,
     discard, edit_manifest, import, init, list_registries, locate_registry, offer, outdated,
-    registry_of, remove, remove_registry, set_enabled, sync, update, verify,
+    registry_of, remove, remove_registry, set_enabled, sync, update, use_profile, verify,
 };
 use super::edit::Edit;
 use super::session::{Needs, Session};
@@ -223,6 +223,18 @@ impl Project {
     /// out of theirs, with its local edits.
     pub fn set_enabled(&self, name: &str, enabled: bool) -> ProjectResult<Outcome> {
         set_enabled(&self.setup, name, enabled)
+    }
+
+    /// Keeps agents' folders to one profile from now on, or with `None`, to none.
+    ///
+    /// Installed skills that it leaves out are set aside with their edits, unless they are committed.
+    pub fn use_profile(&self, name: Option<&str>) -> ProjectResult<Outcome> {
+        use_profile(&self.setup, name)
+    }
+
+    /// The name that [`Project::use_profile`] was last given.
+    pub fn profile_in_use(&self) -> ProjectResult<Option<String>> {
+        Ok(self.setup.receipts()?.profile)
     }
 
     /// Brings the agents' folders in line with the manifest and the user's config.

@@ -6,13 +6,13 @@ use skillhost_format::{Disabled, Lock, Manifest, ManifestEditor, Receipts};
 
 use super::setup::Setup;
 use crate::context::Context;
-use crate::disk::{Layout, ProcessLock, Transaction, recover};
+use crate::disk::{GuestLinks, Layout, ProcessLock, Transaction, recover};
 use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::{Backup, Outcome};
 use crate::paths::{read_file, read_filled};
 use crate::plan::{
-    Install, NOT_LINKED, Present, examine_unsettled, fetch_missing, plan_arrangement, plan_guests,
-    plan_install, survey,
+    Install, PLUGIN_NOT_LINKED, Plan, Present, examine_unsettled, fetch_missing, ignore_private,
+    plan_arrangement, plan_guests, plan_install, survey,
 };
 use crate::progress::Progress;
 use crate::resolve::{Packset, Resolver, Scope, dependencies_of, relock, salvage};
@@ -60,7 +60,7 @@ impl Session {
         let mut recovered = Recovered { backups: Vec::new(), context: context.clone() };
         recover(&Layout::of(&setup.places)?, |backup| recovered.backups.push(backup))?;
         // Recovery may have put a stranger's link in the lock's place.
-        let layout = Layout::of(&setup.places)?;
+        let mut layout = Layout::of(&setup.places)?;
 
         let manifest_file = read_filled(&layout.manifest)?;
         let bytes = manifest_file.as_deref().unwrap_or_default();
@@ -91,6 +91,8 @@ impl Session {
         let receipts = receipts_file.as_deref().map(Receipts::parse).transpose();
         let receipts =
             receipts.map_err(ProjectError::broken(&layout.receipts))?.unwrap_or_default();
+
+        layout.guest_links = GuestLinks::recorded(&layout.root, &receipts);
 
         let mut session = Self {
             disabled: Disabled::new(&manifest, &setup.user),
@@ -255,17 +257,18 @@ impl Session {
             transaction.lock = self.outcome.lock_changed.then(|| self.lock_bytes(lock));
             self.receipts.set_lock(transaction.lock.as_deref().or(self.lock_file.as_deref()));
         }
-        let has_receipts = self.receipts_file.is_some() || !self.receipts.skills.is_empty();
+        let has_receipts = self.receipts_file.is_some() || !self.receipts.is_empty();
         let is_current = self.receipts_file == Some(self.receipts.to_bytes());
         if has_receipts
             && !(is_current && transaction.steps.is_empty() && transaction.links.is_empty())
         {
             transaction.receipts = Some(self.receipts.clone());
+            ignore_private(&self.layout, &mut transaction);
         }
         transaction.commit(&self.layout, &mut self.outcome)?;
         // The command itself has succeeded by now, so this can only warn.
         if let Err(error) = self.link_guests() {
-            self.outcome.warn(NOT_LINKED, error.to_string());
+            self.outcome.warn(PLUGIN_NOT_LINKED, error.to_string());
         }
         let recovered = self.take_recovered();
         self.outcome.backups.splice(..0, recovered);
@@ -275,11 +278,18 @@ impl Session {
     /// The host's gate judges what is on disk, so its answer comes after the command's own changes.
     fn link_guests(&mut self) -> ProjectResult<()> {
         let Some(host) = &self.setup.host else { return Ok(()) };
-        let guests = host.guests()?;
-        let plan = plan_guests(self.present(), &guests);
+        let profile = self.present().profile().and(self.receipts.profile.as_deref());
+        let guests = host.guests(profile)?;
+        self.layout.guest_links = GuestLinks::recorded(&self.layout.root, &self.receipts);
+        let Plan { mut transaction, receipts, outcome, .. } = plan_guests(self.present(), &guests);
         self.outcome.diagnostics.extend(guests.diagnostics);
-        self.outcome.absorb(plan.outcome);
-        plan.transaction.commit(&self.layout, &mut self.outcome)
+        self.outcome.absorb(outcome);
+        if receipts.links != self.receipts.links {
+            self.receipts.links = receipts.links;
+            transaction.receipts = Some(mem::take(&mut self.receipts));
+            ignore_private(&self.layout, &mut transaction);
+        }
+        transaction.commit(&self.layout, &mut self.outcome)
     }
 
     fn lock_bytes(&self, lock: &Lock) -> Vec<u8> {

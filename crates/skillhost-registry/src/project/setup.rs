@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skillhost_format::{Diagnostic, Lock, Manifest, Places};
+use skillhost_format::{Diagnostic, Lock, Manifest, Places, Receipts};
 
 use crate::error::{ProjectError, ProjectResult, Result};
 use crate::fetcher::Fetcher;
-use crate::paths::read_filled;
+use crate::paths::{read_file, read_filled};
 use crate::plan::Guests;
 use crate::resolve::Scope;
 
@@ -21,7 +21,8 @@ pub trait Host: Send + Sync {
     fn own_skills(&self) -> Vec<(String, PathBuf)>;
 
     /// What agents should see beside the installed skills, now that a command has written its changes.
-    fn guests(&self) -> Result<Guests, Diagnostic>;
+    /// `profile` is the one in use, if any.
+    fn guests(&self, profile: Option<&str>) -> Result<Guests, Diagnostic>;
 }
 
 #[derive(Clone)]
@@ -53,6 +54,12 @@ impl Setup {
         let path = self.places.lock();
         let Some(bytes) = read_filled(&path)? else { return Ok(Lock::default()) };
         Lock::parse(&bytes).map_err(ProjectError::broken(&path))
+    }
+
+    pub(super) fn receipts(&self) -> ProjectResult<Receipts> {
+        let path = self.places.receipts();
+        let Some(bytes) = read_file(&path)? else { return Ok(Receipts::default()) };
+        Receipts::parse(&bytes).map_err(ProjectError::broken(&path))
     }
 
     pub(super) fn parse_manifest(&self, bytes: &[u8]) -> ProjectResult<Manifest> {

@@ -1,8 +1,8 @@
 //! Whether a lock still answers its manifest, which takes no network to tell.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use skillhost_format::{Dependency, Lock, LockedPack, Pin, VersionRange};
+use skillhost_format::{Dependency, Lock, LockedPack, Manifest, Pin, VersionRange};
 
 use super::registries::Registries;
 use super::scope::Scope;
@@ -46,8 +46,34 @@ pub(crate) fn disagreement(scope: Scope, lock: &Lock) -> Option<String> {
             }
         }
     }
-    let extra = lock.packs.keys().find(|name| !needed.contains(name))?;
-    Some(format!("`{extra}` is locked, and nothing asks for it"))
+    if let Some(extra) = lock.packs.keys().find(|name| !needed.contains(name)) {
+        return Some(format!("`{extra}` is locked, and nothing asks for it"));
+    }
+    let on_demand = on_demand_packs(scope.manifest, &lock.packs);
+    let differing =
+        lock.packs.values().find(|pack| pack.on_demand != on_demand.contains(&pack.name))?;
+    Some(format!("`{}` is locked with another `on-demand`", differing.name))
+}
+
+/// The packs that the manifest takes on demand, and those that only such packs require.
+pub(super) fn on_demand_packs(
+    manifest: &Manifest,
+    packs: &BTreeMap<String, LockedPack>,
+) -> BTreeSet<String> {
+    let mut on_demand: BTreeSet<_> = packs.keys().cloned().collect();
+    let dependencies = manifest.dependencies.iter();
+    let mut listed: Vec<_> = dependencies
+        .filter(|(_, dependency)| !dependency.on_demand)
+        .map(|(name, _)| name)
+        .collect();
+    while let Some(name) = listed.pop() {
+        if let Some(pack) = packs.get(name).filter(|_| on_demand.remove(name)) {
+            listed.extend(
+                pack.requires.keys().filter(|name| !manifest.dependencies.contains_key(*name)),
+            );
+        }
+    }
+    on_demand
 }
 
 /// Whether the locked source and version are ones that the dependency allows.
@@ -130,6 +156,7 @@ pub(crate) fn dependencies_of(lock: &Lock) -> Vec<(String, Dependency)> {
         dependency.rename = renamed.collect();
         dependency.path.clone_from(&pack.path);
         dependency.only.clone_from(&pack.only);
+        dependency.on_demand = pack.on_demand;
         (pack.name.clone(), dependency)
     };
     lock.packs.values().map(imply).collect()

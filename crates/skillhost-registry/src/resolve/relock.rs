@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use skillhost_format::{Diagnostic, Lock};
 
-use super::agreement::disagreement;
+use super::agreement::{disagreement, on_demand_packs};
 use super::direct::lock_direct;
 use super::policy::Rules;
 use super::resolver::{Packs, Packset, Resolver};
@@ -38,6 +38,10 @@ pub(crate) fn relock(resolver: Resolver, diagnostics: &mut Vec<Diagnostic>) -> P
     }
     let listed = solve(&resolver, &packs)?;
     packs.extend(listed);
+    let on_demand = on_demand_packs(scope.manifest, &packs);
+    for (name, pack) in &mut packs {
+        pack.on_demand = on_demand.contains(name);
+    }
 
     let lock = old.with_packs(packs);
     tracing::debug!(packs = lock.packs.len(), "resolved the manifest");

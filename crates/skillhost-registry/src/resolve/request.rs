@@ -40,6 +40,8 @@ pub struct AddRequest {
     pub rename: BTreeMap<String, String>,
     /// Agents to add to `install.agents`.
     pub agents: Vec<Agent>,
+    /// Whether to keep the pack out of agents' lists, and offer its skills only when a request fits.
+    pub on_demand: bool,
     /// Whether local edits, and skills of the user's that are in the way, go to a backup.
     pub force: bool,
     /// Where a relative path starts, if not at the manifest's folder.

@@ -120,6 +120,7 @@ struct Gathered<'a> {
     inputs: Vec<PathBuf>,
     walker: Walker<'a>,
     limits: &'a Arc<Limits>,
+    without_installed: bool,
 }
 
 impl<'a> Gathered<'a> {
@@ -137,6 +138,7 @@ impl<'a> Gathered<'a> {
             inputs: Vec::new(),
             walker,
             limits: &settings.limits,
+            without_installed: builder.without_installed,
         }
     }
 
@@ -207,6 +209,10 @@ impl<'a> Gathered<'a> {
 
     fn project(&mut self, places: &Places, manifest: &Manifest, environment: &Environment) {
         let installed = Installed::read(places, &mut self.walker.diagnostics);
+        self.walker.own_links.extend(installed.own_links(places));
+        if self.without_installed {
+            self.walker.skipped_names.extend(installed.names().cloned());
+        }
         for root in project_roots(places, manifest, environment) {
             self.root(root, Some(&installed));
         }
@@ -221,7 +227,12 @@ impl<'a> Gathered<'a> {
             let pack = installed.and_then(|installed| installed.pack_of(&place.path));
             let descriptor =
                 Descriptor::new(header, root.origin, Content::Disk(place), self.limits);
-            Arc::new(Descriptor { pack, is_parked: root.is_parked(), ..descriptor })
+            Arc::new(Descriptor {
+                pack,
+                is_parked: root.is_parked(),
+                is_on_demand: root.is_on_demand(),
+                ..descriptor
+            })
         }));
         self.inputs.push(root.path.clone());
         self.roots.push(root);

@@ -26,6 +26,8 @@ pub struct CatalogBuilder {
     pub(super) user: Option<UserDirs>,
     pub(super) home_skills: bool,
     pub(super) confine_links: bool,
+    /// Whether to leave installed skills unread, for a caller that asks only about the others.
+    pub(crate) without_installed: bool,
     pub(super) profile_name: Option<String>,
     pub(super) profiles: Vec<Profile>,
     pub(super) environment: Option<Environment>,

@@ -12,7 +12,7 @@ use crate::workspace::read_optional;
 /// The receipts of one project, and the folders that they speak of.
 pub(crate) struct Installed {
     receipts: Receipts,
-    folders: [PathBuf; 2],
+    folders: [PathBuf; 4],
 }
 
 impl Installed {
@@ -35,7 +35,25 @@ impl Installed {
                 format!("the installed skills differ from the lock; run `skillhost sync{flag}`");
             diagnostics.push(Diagnostic::warning("out-of-sync", message).in_file(places.lock()));
         }
-        Self { receipts, folders: [places.skills(), places.parked()] }
+        Self {
+            receipts,
+            folders: [places.skills(), places.parked(), places.on_demand(), places.set_aside()],
+        }
+    }
+
+    /// The names of the installed skills.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        self.receipts.skills.keys()
+    }
+
+    /// The real paths of the links that agents were given to hand-written skills.
+    pub(crate) fn own_links(&self, places: &Places) -> Vec<PathBuf> {
+        let real = |(link, target): (&String, &String)| {
+            let link = places.root().join(link);
+            let is_unchanged = link.read_link().ok()? == Path::new(target);
+            is_unchanged.then_some(link.parent()?.canonicalize().ok()?.join(link.file_name()?))
+        };
+        self.receipts.links.iter().filter_map(real).collect()
     }
 
     /// The pack that installed this `SKILL.md`.

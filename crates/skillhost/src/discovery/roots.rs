@@ -42,6 +42,8 @@ pub(crate) enum Kind {
     Agents,
     /// Where `disable` keeps installed skills.
     Parked,
+    /// Where the skills of on-demand packs are kept.
+    OnDemand,
 }
 
 impl Root {
@@ -68,6 +70,10 @@ impl Root {
         self.kind == Kind::Parked
     }
 
+    pub(crate) fn is_on_demand(&self) -> bool {
+        self.kind == Kind::OnDemand
+    }
+
     pub(crate) fn is_read_by_agents(&self) -> bool {
         self.kind == Kind::Agents
     }
@@ -89,6 +95,9 @@ pub(crate) fn project_roots(
         let is_new = |folder: &PathBuf| folders.iter().all(|(known, _)| known != folder);
         folders.extend(folder.filter(is_new).map(|folder| (folder, Kind::Agents)));
     }
+    // Few projects have these, and `doctor` need not list them for the rest.
+    let private = [(places.on_demand(), Kind::OnDemand), (places.set_aside(), Kind::Usual)];
+    folders.splice(1..1, private.into_iter().filter(|(folder, _)| folder.is_dir()));
     folders.push((places.parked(), Kind::Parked));
     folders.into_iter().map(|(path, kind)| Root::of_project(places, path, origin, kind)).collect()
 }

@@ -20,6 +20,11 @@ pub(crate) struct Walker<'a> {
     pub(crate) confine_links: bool,
     /// Links into this folder are passed over without a word.
     pub(crate) foreign: Option<PathBuf>,
+    /// Names that are passed over at the top of a root.
+    pub(crate) skipped_names: HashSet<String>,
+    /// Our own links to hand-written skills. Following one would find its skill under the link's
+    /// path, and at the precedence of the link's root.
+    pub(crate) own_links: HashSet<PathBuf>,
     /// The links that were met, and where those that were followed lead.
     pub(crate) links: Vec<PathBuf>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -47,6 +52,8 @@ impl<'a> Walker<'a> {
             limits,
             confine_links: false,
             foreign: None,
+            skipped_names: HashSet::new(),
+            own_links: HashSet::new(),
             links: Vec::new(),
             diagnostics: Vec::new(),
             seen: HashSet::new(),
@@ -185,13 +192,15 @@ impl Visitor<'_> {
         for (name, kind) in &entries {
             let text = name.to_string_lossy();
             let entry = || Entry { path: folder.path.join(name), real: folder.real.join(name) };
-            if is_ignored(&text) || is_skill_file(&text) {
+            let is_skipped = self.is_top && self.walker.skipped_names.contains(&*text);
+            if is_ignored(&text) || is_skill_file(&text) || is_skipped {
                 continue;
             } else if kind.is_dir() {
                 visit.folders.push(entry());
             } else if self.is_top && self.root.loose && is_loose_skill(&text) {
                 self.skill(folder, name.as_ref(), metadata(name)?, Shape::Loose, visit);
             } else if kind.is_symlink()
+                && !self.walker.own_links.contains(&folder.real.join(name))
                 && let Some((real, target)) = self.follow(&folder.path.join(name), visit)
                 && target.is_dir()
                 && !folder.real.starts_with(&real)

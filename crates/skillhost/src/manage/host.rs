@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use skillhost_format::{Diagnostic, is_skill_file};
+use skillhost_format::{Diagnostic, Hint, is_skill_file};
 use skillhost_registry::host::{Guests, Host};
 
-use crate::catalog::Catalog;
-use crate::skill::Origin;
+#[cfg(feature = "plugins")]
+use super::plugin_skills::PluginSkills;
+use crate::catalog::{Catalog, CatalogBuilder};
+use crate::error::Error;
+use crate::skill::{Content, Origin, Shape, Skill};
 use crate::workspace::Workspace;
 
 /// Answers for a workspace's project, or with `global`, for the user's own.
@@ -17,11 +20,8 @@ pub(super) struct WorkspaceHost {
 
 impl Host for WorkspaceHost {
     fn own_skills(&self) -> Vec<(String, PathBuf)> {
-        let (builder, origin) = match self.workspace.user().filter(|_| self.global) {
-            Some(user) => (Catalog::builder().user(user.clone()).home_skills(true), Origin::Home),
-            None => (self.workspace.catalog(), Origin::Workspace),
-        };
-        let Ok(catalog) = builder.environment(self.workspace.environment().clone()).build() else {
+        let origin = if self.global { Origin::Home } else { Origin::Workspace };
+        let Ok(catalog) = self.catalog().build() else {
             return Vec::new();
         };
         let whole = |file: &Path| {
@@ -34,11 +34,60 @@ impl Host for WorkspaceHost {
         own.filter_map(|skill| Some((skill.name().to_owned(), whole(skill.path()?)))).collect()
     }
 
-    fn guests(&self) -> Result<Guests, Diagnostic> {
+    fn guests(&self, profile: Option<&str>) -> Result<Guests, Diagnostic> {
+        self.find_guests(profile)
+            .map_err(|error| Diagnostic::warning(error.code(), error.to_string()))
+    }
+}
+
+impl WorkspaceHost {
+    /// The skills of the project alone: a workspace's, or those in the user's home.
+    fn catalog(&self) -> CatalogBuilder {
+        match self.workspace.user().filter(|_| self.global) {
+            Some(user) => {
+                let builder = Catalog::builder().user(user.clone()).home_skills(true);
+                builder.environment(self.workspace.environment().clone())
+            }
+            None => self.workspace.catalog(),
+        }
+    }
+
+    fn find_guests(&self, profile: Option<&str>) -> Result<Guests, Error> {
+        let config = self.workspace.user_config()?;
+        let manifest = if self.global { config.clone() } else { self.workspace.manifest()? };
+        let has_agents = !manifest.install.agents.is_empty();
         #[cfg(feature = "plugins")]
-        return super::plugin_skills::guests(&self.workspace, self.global)
-            .map_err(|error| Diagnostic::warning("plugin-not-linked", error.to_string()));
+        let plugins = PluginSkills::of(&self.workspace, self.global, [&manifest, &config]);
         #[cfg(not(feature = "plugins"))]
-        Ok(Guests::default())
+        let plugins = None::<()>;
+        let mut guests = Guests::default();
+        if !has_agents && plugins.is_none() {
+            return Ok(guests);
+        }
+
+        let mut builder = self.catalog();
+        if let Some(profile) = profile {
+            builder = builder.profile_named(profile);
+        }
+        // Every write comes here, and there may be a hundred thousand installed skills.
+        builder.without_installed = true;
+        let catalog = builder.build()?;
+        let linkable =
+            |skill: &Skill| Some((skill.name().to_owned(), self.linkable_folder(skill)?));
+        guests.hand_written = catalog.skills().filter_map(linkable).collect();
+        #[cfg(feature = "plugins")]
+        if let Some(plugins) = plugins {
+            plugins.add_to(&mut guests, &catalog, has_agents)?;
+        }
+        Ok(guests)
+    }
+
+    /// A cloned manifest can name any folder as a root, and an agent reads whatever is linked for it
+    /// without asking. So a workspace gets links only to skills inside it.
+    fn linkable_folder(&self, skill: &Skill) -> Option<PathBuf> {
+        let Content::Disk(disk) = &skill.descriptor().content else { return None };
+        let is_inside = self.global || disk.real_folder().starts_with(self.workspace.root());
+        (disk.shape == Shape::Folder && is_inside && !skill.is_on_demand())
+            .then(|| disk.real_folder().to_owned())
     }
 }

@@ -9,7 +9,7 @@ use skillhost_registry::{CacheUsage, Fetcher, Outcome, Project};
 use super::host::WorkspaceHost;
 use crate::catalog::CatalogBuilder;
 use crate::error::Error;
-use crate::skill::InlineSkill;
+use crate::skill::{InlineSkill, State};
 use crate::workspace::Workspace;
 
 impl Workspace {
@@ -111,6 +111,22 @@ impl Workspace {
             folder.map(|folder| folders.push(folder)).is_some()
         };
         Agent::all().filter(|agent| is_in_use(*agent) && is_another(*agent)).collect()
+    }
+
+    /// Whether the skills that agents list by themselves are more than the list of some agent holds.
+    ///
+    /// Past about 20,000 characters of names and descriptions, Claude Code leaves descriptions out,
+    /// and Codex whole skills. A pack that is added on demand takes none of that room.
+    pub fn overflows_agents(&self) -> Result<bool, Error> {
+        const ROOM: usize = 20_000;
+        let catalog = self.catalog().home_skills(true).build()?;
+        let listed = catalog
+            .skills()
+            .filter(|skill| skill.state() == State::Visible && !skill.is_on_demand());
+        Ok(listed
+            .map(|skill| skill.name().len() + skill.description().chars().count())
+            .sum::<usize>()
+            > ROOM)
     }
 
     fn fetcher_with(&self, config: &Manifest) -> Result<Fetcher, Error> {

@@ -9,45 +9,61 @@ use skillhost_registry::host::Guests;
 
 use crate::catalog::Catalog;
 use crate::environment::UserDirs;
-use crate::error::Error;
+
 use crate::plugins::folders::{self, workspace_key};
 use crate::skill::Skill;
 use crate::workspace::Workspace;
 
-/// Writes out the exposed skills if any agent gets links, and deletes the copies of hidden ones.
-pub(super) fn guests(workspace: &Workspace, global: bool) -> Result<Guests, Error> {
-    let user = workspace.user().ok_or(Error::NoUser)?;
-    let key = (!global).then(|| workspace_key(workspace.root()));
-    let own_cache = folders::of_workspace(user, key.as_deref());
-    let config = workspace.user_config()?;
-    let manifest = if global { config.clone() } else { workspace.manifest()? };
-    let exposes =
-        |manifest: &Manifest| manifest.plugins.values().any(|table| table.expose.is_some());
-    let mut guests = Guests::default();
-    // Most workspaces have no plugins, and should not pay for a catalog.
-    if !exposes(&manifest) && !exposes(&config) && !own_cache.exists() {
-        return Ok(guests);
+/// The plugin skills of a workspace, or of the user's own agents.
+pub(super) struct PluginSkills {
+    /// This project's copies.
+    own_cache: PathBuf,
+    /// Where links may lead that this project made.
+    linked_cache: PathBuf,
+}
+
+impl PluginSkills {
+    /// `None` if no manifest exposes a skill, and none did before.
+    pub(super) fn of(
+        workspace: &Workspace,
+        global: bool,
+        manifests: [&Manifest; 2],
+    ) -> Option<Self> {
+        let user = workspace.user()?;
+        let key = (!global).then(|| workspace_key(workspace.root()));
+        let own_cache = folders::of_workspace(user, key.as_deref());
+        let mut tables = manifests.into_iter().flat_map(|manifest| manifest.plugins.values());
+        if !tables.any(|table| table.expose.is_some()) && !own_cache.exists() {
+            return None;
+        }
+        // A workspace that was moved has links to the copies made for its old place, and those are
+        // its own too. But one in the home folder shares its agents' folders with the user's links.
+        let is_shared = global || workspace.root() == user.home;
+        let linked_cache = if is_shared { own_cache.clone() } else { folders::skills_cache(user) };
+        Some(Self { own_cache, linked_cache })
     }
 
-    let builder = if global { Catalog::builder().user(user.clone()) } else { workspace.catalog() };
-    let catalog = builder.environment(workspace.environment().clone()).build()?;
-    let skills: Vec<_> = catalog.skills().filter(|skill| skill.plugin().is_some()).collect();
-    for skill in skills.iter().filter(|_| !manifest.install.agents.is_empty()) {
-        match skill.folder() {
-            Ok(folder) => {
-                guests.skills.extend(folder.map(|folder| (skill.name().to_owned(), folder)))
-            }
-            Err(error) => {
-                guests.diagnostics.push(Diagnostic::error("plugin-faulty", error.to_string()))
+    /// Writes out the exposed skills if any agent gets links, and deletes the copies of hidden ones.
+    pub(super) fn add_to(
+        self,
+        guests: &mut Guests,
+        catalog: &Catalog,
+        has_agents: bool,
+    ) -> io::Result<()> {
+        let skills: Vec<_> = catalog.skills().filter(|skill| skill.plugin().is_some()).collect();
+        for skill in skills.iter().filter(|_| has_agents) {
+            match skill.folder() {
+                Ok(folder) => {
+                    guests.of_plugins.extend(folder.map(|folder| (skill.name().to_owned(), folder)))
+                }
+                Err(error) => {
+                    guests.diagnostics.push(Diagnostic::error("plugin-faulty", error.to_string()))
+                }
             }
         }
+        guests.plugin_cache = Some(self.linked_cache);
+        prune(&self.own_cache, &skills, &guests.of_plugins)
     }
-    prune(&own_cache, &skills, &guests.skills)?;
-    // A workspace that was moved has links to the copies made for its old place, and those are its
-    // own too. But one in the home folder shares its agents' folders with the user's own links.
-    let is_shared = global || workspace.root() == user.home;
-    guests.plugin_cache = Some(if is_shared { own_cache } else { folders::skills_cache(user) });
-    Ok(guests)
 }
 
 /// Deletes every workspace's copies of `PLUGIN` or `PLUGIN/SKILL`. Their agents lose the skill at

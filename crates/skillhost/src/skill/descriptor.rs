@@ -19,6 +19,7 @@ pub(crate) struct Descriptor {
     pub(crate) plugin: Option<Box<PluginStatus>>,
     /// Whether `disable` moved it from the install folder to `Places::parked`, where no agent looks.
     pub(crate) is_parked: bool,
+    pub(crate) is_on_demand: bool,
     pub(crate) limits: Arc<Limits>,
 }
 
@@ -30,7 +31,16 @@ impl Descriptor {
         limits: &Arc<Limits>,
     ) -> Self {
         let limits = Arc::clone(limits);
-        Self { header, origin, content, pack: None, plugin: None, is_parked: false, limits }
+        Self {
+            header,
+            origin,
+            content,
+            pack: None,
+            plugin: None,
+            is_parked: false,
+            is_on_demand: false,
+            limits,
+        }
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {

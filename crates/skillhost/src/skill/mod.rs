@@ -85,6 +85,11 @@ impl Skill {
         self.descriptor.pack.as_ref().map(|pack| pack.name.as_str())
     }
 
+    /// Whether its pack is on demand: in no list that a model is given, but found by a search.
+    pub fn is_on_demand(&self) -> bool {
+        self.descriptor.is_on_demand
+    }
+
     /// The id of its plugin.
     pub fn plugin(&self) -> Option<&str> {
         self.descriptor.plugin.as_ref().map(|plugin| plugin.id.as_str())
@@ -236,7 +241,8 @@ impl Skill {
 /// The form that `list --json` prints.
 impl Serialize for Skill {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut skill = serializer.serialize_struct("Skill", 10)?;
+        let mut skill =
+            serializer.serialize_struct("Skill", 10 + usize::from(self.is_on_demand()))?;
         skill.serialize_field("name", self.name())?;
         skill.serialize_field("display_name", &self.header().display_name)?;
         skill.serialize_field("description", self.description())?;
@@ -247,6 +253,9 @@ impl Serialize for Skill {
         skill.serialize_field("pack", &self.pack())?;
         skill.serialize_field("version", &self.version())?;
         skill.serialize_field("plugin", &self.plugin())?;
+        if self.is_on_demand() {
+            skill.serialize_field("on_demand", &true)?;
+        }
         skill.end()
     }
 }

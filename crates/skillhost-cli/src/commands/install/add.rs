@@ -1,6 +1,8 @@
+use std::collections::BTreeSet;
+
 use skillhost::format::{Agent, VersionRange};
 use skillhost::registry::Offer;
-use skillhost::{AddRequest, Hint};
+use skillhost::{AddRequest, Hint, Outcome, Workspace};
 
 use super::scope::Scope;
 use super::{picker, report};
@@ -16,7 +18,8 @@ Examples:
   skillhost add commit-messages@1.0.0    one skill of a pack, at exactly that version
   skillhost add acme/tools@review        one skill of a repository on GitHub
   skillhost add git@host:team/skills.git --version 1.2
-  skillhost add ./my-skills --agent claude-code")]
+  skillhost add ./my-skills --agent claude-code
+  skillhost add nvidia --on-demand       a large pack, offered only when a request fits")]
 pub(crate) struct Args {
     /// NAME[@VERSION], owner/repo, a git URL, ./folder, an archive, or a site with a skills index
     #[arg(required = true, value_name = "SOURCE")]
@@ -51,6 +54,9 @@ pub(crate) struct Args {
     /// Also link the skills into this agent's folder (repeatable)
     #[arg(long = "agent", short, value_name = "ID", value_parser = agent, value_delimiter = ',')]
     agents: Vec<Agent>,
+    /// Keep the skills out of agents' lists, and offer them only when a request fits
+    #[arg(long)]
+    on_demand: bool,
     /// Show what the source holds, and install nothing
     #[arg(long, short)]
     list: bool,
@@ -88,8 +94,28 @@ impl Args {
                 "Updated",
                 "skillhost.toml; the locked version stays until `skillhost update`",
             );
-        } else if !self.scope.global && !ui.quiet {
-            suggest_agents(context)?;
+        } else if !ui.quiet {
+            self.suggest(context, &outcome)?;
+        }
+        Ok(())
+    }
+
+    fn suggest(&self, context: &Context, outcome: &Outcome) -> Result {
+        let (ui, workspace) = (&context.ui, context.workspace()?);
+        let flag = if self.scope.global { " --global" } else { "" };
+        if self.on_demand {
+            ui.hint(format!("an agent is offered these skills when a prompt fits, once you have run `skillhost attach{flag}`"));
+            return Ok(());
+        }
+        if !self.scope.global {
+            suggest_agents(ui, &workspace)?;
+        }
+        // The pack is installed, so a catalog that cannot be built is for the next command to report.
+        if outcome.skills.len() > 1 && workspace.overflows_agents().unwrap_or(false) {
+            let packs: BTreeSet<_> =
+                outcome.skills.iter().map(|skill| skill.pack.as_str()).collect();
+            let packs = Vec::from_iter(packs).join(" ");
+            ui.hint(format!("there are now more skills than an agent's list holds; `skillhost add {packs} --on-demand{flag}` keeps these out of it until a prompt fits"));
         }
         Ok(())
     }
@@ -106,6 +132,7 @@ impl Args {
         request.name.clone_from(&self.name);
         request.agents.clone_from(&self.agents);
         request.rename = self.rename.iter().cloned().collect();
+        request.on_demand = self.on_demand;
         request.force = self.force;
         request.relative_to = std::env::current_dir().ok();
         request
@@ -139,12 +166,11 @@ fn list(ui: &Ui, offer: &Offer) -> Result {
     })
 }
 
-fn suggest_agents(context: &Context) -> Result {
-    let workspace = context.workspace()?;
+fn suggest_agents(ui: &Ui, workspace: &Workspace) -> Result {
     if workspace.manifest()?.install.agents.is_empty()
         && let Some(agent) = workspace.agents_in_use().first()
     {
-        context.ui.hint(format!(
+        ui.hint(format!(
             "{} reads {}; `skillhost init` links the skills there too",
             agent.name(),
             agent.project_dir()

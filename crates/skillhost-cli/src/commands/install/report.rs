@@ -64,6 +64,7 @@ fn words(action: Action) -> (&'static str, &'static str, &'static str) {
         Action::Removed => ("Removed", "Would remove", ""),
         Action::Disabled => ("Withdrew", "Would hide", " from the agents' folders"),
         Action::Enabled => ("Returned", "Would show", " to the agents' folders"),
+        Action::Unlisted => ("Unlisted", "Would unlist", ", out of the agents' folders"),
         Action::Blocked => ("Blocked", "Blocked", ""),
         _ => ("Updated", "Would update", ""),
     }

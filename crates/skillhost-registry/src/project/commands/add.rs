@@ -67,8 +67,10 @@ pub(super) fn depend_on(
 
 /// Naming a skill adds it to those that are taken; naming the bare pack takes them all.
 fn select(session: &Session, target: &mut Target, request: &AddRequest) -> ProjectResult<()> {
-    let is_adjustment =
-        target.has_reference || !request.rename.is_empty() || !request.agents.is_empty();
+    let is_adjustment = target.has_reference
+        || !request.rename.is_empty()
+        || !request.agents.is_empty()
+        || request.on_demand;
     let dependency = &mut target.dependency;
     let is_known = session.manifest.dependencies.contains_key(&target.pack);
     if request.skills.iter().any(|name| name == "*") || target.skills.is_empty() && !is_adjustment {
@@ -87,6 +89,7 @@ fn select(session: &Session, target: &mut Target, request: &AddRequest) -> Proje
             }
         }
     }
+    dependency.on_demand |= request.on_demand;
     for (old, new) in &request.rename {
         dependency.rename.insert(usable_name(old)?, usable_name(new)?);
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use skillhost_format::{Diagnostic, Header, Naming, SkillFiles};
 
 use crate::content::{Content, Files, files_of, named};
-use crate::disk::{Shelf, Step, Transaction, is_taken};
+use crate::disk::{Shelf, Step, Transaction};
 use crate::error::{ProjectError, ProjectResult, within_limit};
 use crate::outcome::Outcome;
 use crate::paths::real_path;
@@ -52,7 +52,7 @@ pub(crate) fn copy_in_all(
         refuse_installed(&session, &name)?;
         let content = Some(Content::Files(checked(setup, &name, files, &mut session.outcome)?));
         let folder = session.layout.folder(&name, Shelf::Shared);
-        let displaces = is_taken(&folder);
+        let displaces = session.layout.guest_links.is_taken(&folder);
         let mut in_the_way = displaces.then(|| folder.clone());
         for (_, path) in existing.iter().filter(|(other, _)| *other == name) {
             if real_path(path)? != real_path(&folder)? {

@@ -31,7 +31,7 @@ pub(crate) use self::registries::{
 };
 pub use self::remove::RemoveOptions;
 pub(crate) use self::remove::remove;
-pub(crate) use self::settings::{edit_manifest, init, set_enabled};
+pub(crate) use self::settings::{edit_manifest, init, set_enabled, use_profile};
 pub use self::sync::SyncOptions;
 pub(crate) use self::sync::sync;
 pub use self::update::UpdateOptions;

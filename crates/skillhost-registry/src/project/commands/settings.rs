@@ -2,7 +2,7 @@
 
 use skillhost_format::{Agent, ManifestEditor};
 
-use crate::error::ProjectResult;
+use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::Outcome;
 use crate::project::edit::Edit;
 use crate::project::session::{Needs, Session};
@@ -41,4 +41,15 @@ pub(crate) fn edit_manifest<T>(
         setup.fetcher.context().warn(warning.to_string());
     }
     Ok(value)
+}
+
+pub(crate) fn use_profile(setup: &Setup, name: Option<&str>) -> ProjectResult<Outcome> {
+    let mut session = Session::open(setup, Needs::NoLock)?;
+    if let Some(name) = name.filter(|name| session.manifest.profile_or(&setup.user, name).is_none())
+    {
+        let known = session.manifest.profiles.keys().chain(setup.user.profiles.keys());
+        return Err(ProjectError::unknown("[profiles]", "profile", name, known));
+    }
+    session.receipts.profile = name.map(Into::into);
+    session.rearrange()
 }

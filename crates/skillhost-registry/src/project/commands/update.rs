@@ -97,10 +97,15 @@ fn upstream_changes(session: &Session, new: &Lock) -> ProjectResult<Vec<SkillDif
     for (name, [old, new]) in changed {
         // The old version may be gone from its server, which must not stop the way off it.
         let installed = || {
-            session
-                .layout
-                .check_skills()
-                .and_then(|()| read_files(&session.layout.folder(name, Shelf::Shared), limits))
+            session.layout.check_skills().and_then(|()| {
+                let on_demand = old.is_some_and(|(pack, _)| pack.on_demand);
+                read_files(
+                    &session
+                        .layout
+                        .folder(name, if on_demand { Shelf::OnDemand } else { Shelf::Shared }),
+                    limits,
+                )
+            })
         };
         let before = files(old).or_else(|_| installed()).unwrap_or_default();
         let pack = new.or(old).map_or("", |(pack, _)| &pack.name);
