@@ -9,6 +9,7 @@ mod gate;
 mod index;
 mod live;
 mod loading;
+mod on_demand;
 mod prompt;
 mod routing;
 mod saving;

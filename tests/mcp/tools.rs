@@ -105,3 +105,19 @@ fn a_plugin_s_skills_are_served_once_they_are_exposed() {
     let found = client.call("search_skills", json!({"query": "install a pack"})).unwrap();
     assert!(found.contains("using-skillhost"));
 }
+
+#[test]
+fn a_skill_on_demand_is_in_no_list_and_can_be_had_by_name() {
+    let world = World::new();
+    world.skill("sea/tides", "Reads tide tables.", "Follow the moon.");
+    world.run(&["add", "./sea", "--on-demand"]).ok();
+    let mut client = Piped::start(&world, &[]);
+    for kind in ["prompts", "resources", "skills"] {
+        assert!(client.list(kind).is_empty(), "{kind}");
+    }
+    assert!(!json!(client.list("tools")).to_string().contains("tides"));
+    assert!(client.call("search_skills", json!({"query": "tide"})).unwrap().contains("tides"));
+    assert!(client.load("tides").unwrap().contains("Follow the moon."));
+    let read = client.result("resources/read", json!({"uri": "skill://tides/SKILL.md"}));
+    assert!(read.to_string().contains("Follow the moon."));
+}

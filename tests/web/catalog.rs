@@ -96,7 +96,7 @@ fn the_catalog_follows_the_disk_and_comes_in_pages() {
     for number in 10..70 {
         world.skill(format!(".agents/skills/skill-{number}"), "One of many.", "Text.");
     }
-    shows("the model sees 60").choose("Visible").sees("#results nav", "1–48 of 60");
+    shows("the model can load 60").choose("Visible").sees("#results nav", "1–48 of 60");
     browser.choose("Next").sees("#results nav", "49–60 of 60").sees(NAMES, "skill-69");
 
     world.write(".agents/skills/broken/SKILL.md", b"\xff\xff");

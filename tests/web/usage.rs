@@ -23,3 +23,15 @@ fn the_page_shows_loads_beside_costs_and_can_keep_to_the_unused() {
     browser.choose("Unused").lists("tbody .name", &["wordy"]);
     browser.choose("wordy").sees("h1", "wordy").has_no_complaints();
 }
+
+#[test]
+fn a_skill_on_demand_is_marked_and_costs_nothing() {
+    let world = World::new();
+    world.skill("sea/tides", "Reads tide tables.", "Follow the moon.");
+    world.run(&["add", "./sea", "--on-demand"]).ok();
+    let Some(browser) = Browser::open(&world, "?q=tides") else { return };
+    browser.lists("#results .state", &["On demand"]);
+    browser.go("skills/tides").sees(".callout", "is in no list").sees("#facts", "On demand");
+    browser.go("prompt").sees("#usage", "1 more skill on demand");
+    browser.go("usage").sees("tbody th", "On demand").lists("tbody td", &["0", "Never", "0"]);
+}

@@ -23,3 +23,9 @@ pub(super) fn page<'a>(
     let cursor = rest.next().and(page.last()).map(|last| last.name().to_owned());
     (page, cursor)
 }
+
+/// A client may pass a whole list on to its model, so a skill on demand is in none. It can still be
+/// asked for by name.
+pub(super) fn is_listed(skill: &&Skill) -> bool {
+    !skill.is_on_demand()
+}

@@ -4,7 +4,7 @@ use rmcp::model::*;
 use serde_json::Value;
 use skillhost::{Catalog, Conversation, Skill};
 
-use super::page::page;
+use super::page::{is_listed, page};
 use super::refusal;
 
 /// A reply stays in memory until its client has read it, so pages are kept small.
@@ -12,7 +12,7 @@ const PAGE: usize = 200;
 const ARGUMENT: &str = "arguments";
 
 pub(crate) fn offered(catalog: &Catalog) -> impl Iterator<Item = &Skill> {
-    catalog.skills().filter(|skill| skill.header().user_invocable)
+    catalog.skills().filter(is_listed).filter(|skill| skill.header().user_invocable)
 }
 
 pub(crate) fn list(

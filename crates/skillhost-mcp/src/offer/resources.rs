@@ -8,7 +8,7 @@ use rmcp::model::*;
 use skillhost::format::SKILL_FILE;
 use skillhost::{Catalog, Skill, UsageLog};
 
-use super::page::page;
+use super::page::{is_listed, page};
 use super::refusal;
 use super::skill_md::SkillMd;
 use super::uri::{self, Address};
@@ -28,7 +28,7 @@ pub(crate) fn list(
             .with_description(skill.description())
             .with_mime_type("text/markdown")
     };
-    let (skills, next_cursor) = page(catalog.visible(), request, PAGE);
+    let (skills, next_cursor) = page(catalog.visible().filter(is_listed), request, PAGE);
     let resources = skills.into_iter().map(resource).collect();
     ListResourcesResult { next_cursor, ..ListResourcesResult::with_all_items(resources) }
 }

@@ -6,7 +6,7 @@ use rmcp::model::{Skill as Entry, *};
 use skillhost::Catalog;
 use skillhost::format::SKILL_FILE;
 
-use super::page::page;
+use super::page::{is_listed, page};
 use super::refusal;
 use super::resources::MOST_BYTES;
 use super::skill_md::SkillMd;
@@ -19,7 +19,7 @@ const MOST_FILES: usize = 512;
 
 /// A client fails the whole list for one bad entry, so a skill that cannot have a good one is left out.
 pub(crate) fn list(catalog: &Catalog, request: Option<PaginatedRequestParams>) -> ListSkillsResult {
-    let (skills, next_cursor) = page(catalog.visible(), request, PAGE);
+    let (skills, next_cursor) = page(catalog.visible().filter(is_listed), request, PAGE);
     // Another skill may have an alias as its own name, and then the URI is that skill's.
     let is_free = |address: &Address| {
         address.name == address.skill.name() || catalog.get_visible(&address.name).is_err()

@@ -52,7 +52,7 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
     let lead = if is_bare {
         "The skills that your agents can use here.".to_owned()
     } else {
-        format!("{}, of which the model sees {visible}.", counted(catalog.all().len(), "skill"))
+        format!("{}, of which the model can load {visible}.", counted(catalog.all().len(), "skill"))
     };
     Ok(Page::of(Section::CATALOG, body).lead(lead).buttons(html! {
         a.button href="import" { (Icon::UPLOAD) "Import" }
@@ -124,7 +124,7 @@ fn row(catalog: &Catalog, skill: &Skill) -> Markup {
                     None => (capitalised(skill.origin())),
                 }
             }
-            span.state { (state_pill(skill.state())) }
+            span.state { (state_pill(skill)) }
         }
     }
 }

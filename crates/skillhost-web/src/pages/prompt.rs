@@ -92,6 +92,7 @@ fn usage(conversation: &Conversation, costs: &[Cost]) -> Markup {
             p { span.figure { (number(used)) } span.muted { " of " (number(budget)) " characters, for a list of " (counted(index.entries().len(), "skill")) } }
             svg.bar.total.warn[index.is_cut()] aria-hidden="true" { rect width=(share(used, budget)) height="100%" {} }
             @if whole > 0 { p.muted { "Skills that are always on add " (number(whole)) " more, outside the budget." } }
+            @if index.on_demand() > 0 { p.muted { "The model can search for " (counted(index.on_demand(), "more skill")) " on demand, at no cost here." } }
             @if index.is_cut() {
                 (callout(Tone::Warn, html! { p {
                     "To fit the budget: " (counted(placed(Placement::Shortened).count(), "description")) " shortened, "

@@ -32,7 +32,11 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
     let files = skill.files().unwrap_or_default();
     let document = skill.document();
     let body = html! {
-        @if skill.state() != State::Visible { (why(&catalog, skill)) }
+        @if skill.state() != State::Visible {
+            (why(&catalog, skill))
+        } @else if skill.is_on_demand() {
+            (callout(Tone::Info, html! { p { "Its pack is on demand. The skill is in no list, and is offered when a request or a search fits it." } }))
+        }
         div.columns {
             @match &document {
                 Ok(document) => article.card.prose {
@@ -114,7 +118,7 @@ fn facts(app: &App, skill: &Skill, tools: &[String]) -> Markup {
                 (widgets::switch("enabled", "Enabled", is_enabled))
             }
             dl.facts {
-                dt { "State" } dd { (state_pill(skill.state())) }
+                dt { "State" } dd { (state_pill(skill)) }
                 dt { "Name" } dd { (skill.name()) }
                 dt { "Origin" } dd { (capitalised(skill.origin())) }
                 @if let Some(pack) = skill.pack() { dt { "Pack" } dd { (pack) } }

@@ -80,6 +80,7 @@ fn row(skill: &SkillUsage) -> Markup {
                 @match skill.presence {
                     Presence::Always => (pill(Tone::Info, "Always on")),
                     Presence::Manual => (pill(Tone::Plain, "Manual")),
+                    Presence::OnDemand => (pill(Tone::Info, "On demand")),
                     _ => {}
                 }
             }

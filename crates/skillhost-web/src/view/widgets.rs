@@ -1,7 +1,7 @@
 //! The parts that several pages share.
 
 use maud::{Markup, Render, html};
-use skillhost::{Diagnostic, State};
+use skillhost::{Diagnostic, Skill, State};
 
 use super::icon::Icon;
 use super::text::{Sentence, Untrusted, capitalised, number};
@@ -54,8 +54,12 @@ pub(crate) fn pill(tone: Tone, text: impl Render) -> Markup {
     html! { span.pill.(tone) { (text) } }
 }
 
-pub(crate) fn state_pill(state: State) -> Markup {
-    pill(Tone::of(state), capitalised(state))
+/// A skill on demand is visible too, but a reader would take "Visible" to mean that it is listed.
+pub(crate) fn state_pill(skill: &Skill) -> Markup {
+    match skill.state() {
+        State::Visible if skill.is_on_demand() => pill(Tone::Info, "On demand"),
+        state => pill(Tone::of(state), capitalised(state)),
+    }
 }
 
 pub(crate) fn callout(tone: Tone, content: Markup) -> Markup {

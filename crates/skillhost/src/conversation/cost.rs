@@ -41,6 +41,7 @@ pub enum Placement {
 
 impl Conversation {
     /// What each skill costs: those given whole, those in the index, then those left out.
+    /// A skill on demand is here only while it is in the prompt.
     pub fn costs(&self) -> Vec<Cost> {
         let cost =
             |name: &str, placement, characters| Cost { name: name.into(), placement, characters };
@@ -55,7 +56,10 @@ impl Conversation {
         });
         let mut costs: Vec<_> = whole.chain(listed).collect();
         let shown: HashSet<_> = costs.iter().map(|cost| cost.name.clone()).collect();
-        let left_out = self.catalog.visible().filter(|skill| !shown.contains(skill.name()));
+        let left_out = self
+            .catalog
+            .visible()
+            .filter(|skill| !skill.is_on_demand() && !shown.contains(skill.name()));
         costs.extend(left_out.map(|skill| cost(skill.name(), Placement::LeftOut, 0)));
         costs
     }

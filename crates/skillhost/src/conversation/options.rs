@@ -101,6 +101,7 @@ impl ConversationOptions {
     }
 
     /// Puts every visible skill in the system prompt whole, in the order the catalog was given them.
+    /// Skills on demand stay out.
     pub fn all_always(mut self) -> Self {
         self.all_always = true;
         self

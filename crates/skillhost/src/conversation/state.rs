@@ -189,6 +189,7 @@ impl Conversation {
 
 fn always_on(catalog: &Catalog, options: &ConversationOptions) -> Result<Vec<Active>, Error> {
     let mut rest: Vec<_> = if options.all_always { catalog.visible().collect() } else { vec![] };
+    rest.retain(|skill| !skill.is_on_demand());
     rest.sort_by_key(|skill| skill.rank);
     let named = catalog.always().iter().chain(&options.always).map(String::as_str);
     let mut seen = HashSet::new();

@@ -39,6 +39,8 @@ pub enum Presence {
     Listed,
     /// Nothing, since only the user may start it.
     Manual,
+    /// Nothing, until a request or a search fits it.
+    OnDemand,
 }
 
 impl SkillUsage {
@@ -72,6 +74,8 @@ fn in_every_request(catalog: &Catalog, skill: &Skill) -> Result<(Presence, Strin
         (Presence::Always, whole_text(skill)?)
     } else if skill.state() == State::Manual {
         (Presence::Manual, String::new())
+    } else if skill.is_on_demand() {
+        (Presence::OnDemand, String::new())
     } else {
         (Presence::Listed, listed_text(skill))
     })

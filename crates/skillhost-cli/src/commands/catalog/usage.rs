@@ -51,6 +51,7 @@ fn print(ui: &Ui, skills: &[SkillUsage]) -> Result {
         let note = match skill.presence {
             Presence::Always => "always on",
             Presence::Manual => "manual",
+            Presence::OnDemand => "on demand",
             _ => "",
         };
         let (loads, tokens) = (format!("{:5}", skill.loads), format!("{:6}", skill.tokens));

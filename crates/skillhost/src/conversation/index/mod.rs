@@ -22,6 +22,7 @@ pub struct Index {
     text: String,
     entries: Vec<IndexEntry>,
     left_out: usize,
+    on_demand: usize,
     budget: usize,
 }
 
@@ -48,9 +49,15 @@ impl Index {
         &self.entries
     }
 
-    /// How many skills the model can load that it does not list.
+    /// How many skills the budget or routing has kept out of it. The model can still load them.
     pub fn left_out(&self) -> usize {
         self.left_out
+    }
+
+    /// How many more skills it leaves to searching because their packs are on demand. After
+    /// routing, they count as left out like any others.
+    pub fn on_demand(&self) -> usize {
+        self.on_demand
     }
 
     /// The most characters that it may take. Only the line that counts what was left out may
@@ -72,20 +79,23 @@ impl Index {
         })
     }
 
-    /// Every visible skill but those in `always`, by name.
+    /// Every visible skill but those in `always` and those on demand, by name.
     fn of_catalog(catalog: &Catalog, style: &Style, always: &[String]) -> Self {
         let always: HashSet<_> = always.iter().map(String::as_str).collect();
         let mut skills: Vec<_> =
             catalog.visible().filter(|skill| !always.contains(skill.name())).collect();
+        let total = skills.len();
+        skills.retain(|skill| !skill.is_on_demand());
         // If not all fit, the first stay. After any priorities, the catalog's own skills come
         // before inherited ones, and then origin and name decide.
         let priority = |skill: &Skill| style.priorities.as_ref()?.get(skill.name()).copied();
         skills.sort_by_cached_key(|skill| {
             (Reverse(priority(skill)), inheritance_depth(catalog, skill), skill.origin())
         });
-        let (mut rows, most) = fit(&skills, skills.len(), style);
+        let (mut rows, most) = fit(&skills, total, style);
         rows.sort_by_key(|row| row.name);
-        Self::render(&rows, most, skills.len(), style)
+        let (left_out, on_demand) = (skills.len() - rows.len(), total - skills.len());
+        Self { left_out, on_demand, ..Self::render(&rows, most, total, style) }
     }
 
     /// Only `chosen`, in their order, out of `total` skills.
@@ -107,7 +117,7 @@ impl Index {
             _ => wording::around(&lines.concat(), left_out, style),
         };
         tracing::debug!(listed = rows.len(), left_out, budget = style.budget, "rendered an index");
-        Self { text, entries: entries.collect(), left_out, budget: style.budget }
+        Self { text, entries: entries.collect(), left_out, on_demand: 0, budget: style.budget }
     }
 }
 

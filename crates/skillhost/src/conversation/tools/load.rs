@@ -23,7 +23,8 @@ struct Arguments {
 pub(super) fn definition(conversation: &Conversation) -> ToolDefinition {
     let mut name = json!({"type": "string", "description": "The skill's name."});
     // An enum stops misspellings, but must not name what the index has left out.
-    if conversation.index.left_out() == 0 && conversation.index.entries().len() <= MOST_ENUMERATED {
+    let index = &conversation.index;
+    if index.left_out() + index.on_demand() == 0 && index.entries().len() <= MOST_ENUMERATED {
         let names = conversation.catalog.visible().map(Skill::name).take(MOST_ENUMERATED + 1);
         let names: Vec<_> = names.collect();
         if names.len() <= MOST_ENUMERATED {

@@ -25,7 +25,9 @@ impl Conversation {
                 || self.is_stateless() && self.catalog.visible().next().is_some();
             let can_read = can_load || self.active.iter().any(|active| active.has_files);
             // A stateless server's client may cut the index without telling it.
-            let can_search = self.index.is_cut() || self.is_stateless() && can_load;
+            let can_search = self.index.is_cut()
+                || self.index.on_demand() > 0
+                || self.is_stateless() && can_load;
             tools.extend(can_load.then(|| load::definition(self)));
             tools.extend(can_read.then(|| read::definition(self)));
             tools.extend(can_search.then(|| search::definition(self)));
