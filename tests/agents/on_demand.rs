@@ -54,3 +54,12 @@ fn they_cost_nothing_and_cause_no_warning_about_the_budget() {
     let knots = json!({"name": "knots", "loads": 0, "last_used": null, "tokens": 0});
     assert_eq!(world.json(&["usage"])["skills"][1], knots);
 }
+
+#[test]
+fn why_explains_it_and_its_remedy_works() {
+    let (world, _) = harbour();
+    world.run(&["why", "tides"]).ok().says("its pack is on demand").says("remove `on-demand`");
+    world.write("skillhost.toml", world.read("skillhost.toml").replace(", on-demand = true", ""));
+    world.run(&["sync"]).ok();
+    world.run(&["prompt"]).ok().says("- tides");
+}

@@ -102,3 +102,14 @@ fn over_http_a_listener_hears_of_changes_and_does_not_hold_up_a_shutdown() {
     assert_eq!(events.next().unwrap()["id"], 1);
     assert!(server.child.wait().unwrap().success());
 }
+
+#[test]
+fn a_pack_that_goes_on_demand_leaves_the_lists_with_notice() {
+    let world = harbour();
+    world.skill("sea/nets", "Mends nets.", "Use twine.");
+    world.run(&["add", "./sea"]).ok();
+    let mut client = Piped::start(&world, &[]);
+    world.run(&["add", "./sea", "--on-demand"]).ok();
+    client.hear("tools/list_changed");
+    assert!(!client.names("resources").contains(&"nets".to_owned()));
+}

@@ -101,8 +101,10 @@ impl Lists {
 fn hash<'a>(always: &[String], skills: impl Iterator<Item = &'a Skill>) -> u64 {
     let mut hasher = DefaultHasher::new();
     always.hash(&mut hasher);
-    for header in skills.map(Skill::header) {
-        (&header.name, &header.display_name, &header.description).hash(&mut hasher);
+    for skill in skills {
+        let header = skill.header();
+        (&header.name, &header.display_name, &header.description, skill.is_on_demand())
+            .hash(&mut hasher);
     }
     hasher.finish()
 }

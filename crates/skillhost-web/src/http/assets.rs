@@ -17,7 +17,8 @@ const ASSETS: [(&str, &str, &str); 3] = [
     ("/icon.svg", "image/svg+xml", include_str!("../../assets/icon.svg")),
 ];
 
-/// Their addresses hold the token, so a cached copy never outlives its program.
+/// A browser may cache them: their addresses hold this run's token, so a later skillhost is never
+/// given an older copy.
 pub(super) fn router() -> Router {
     ASSETS.into_iter().fold(Router::new(), |router, (path, kind, content)| {
         let headers = [(CONTENT_TYPE, kind), (CACHE_CONTROL, "private, max-age=86400")];

@@ -46,7 +46,8 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
         .buttons(html! { a.button href=(raw) download { "Download" } }))
 }
 
-/// Never a document, which would have this page's origin: only a download, or an `<img>`.
+/// A file that a browser opened as a document would have this page's origin, and so its rights.
+/// So it is served only as a download, or for an `<img>`.
 pub(crate) fn raw(app: &App, input: &Input) -> Answer<Response> {
     let path = input.get("path");
     let bytes = find(&app.catalog(), input)?.read_file(path).map_err(Problem::missing)?;

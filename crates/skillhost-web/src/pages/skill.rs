@@ -32,11 +32,7 @@ pub(crate) fn show(app: &App, input: &Input) -> Answer<Page> {
     let files = skill.files().unwrap_or_default();
     let document = skill.document();
     let body = html! {
-        @if skill.state() != State::Visible {
-            (why(&catalog, skill))
-        } @else if skill.is_on_demand() {
-            (callout(Tone::Info, html! { p { "Its pack is on demand. The skill is in no list, and is offered when a request or a search fits it." } }))
-        }
+        @if skill.state() != State::Visible || skill.is_on_demand() { (why(&catalog, skill)) }
         div.columns {
             @match &document {
                 Ok(document) => article.card.prose {

@@ -1,4 +1,4 @@
-//! A stranger's Markdown as HTML that does nothing: its own HTML shows as text, only web and mail
+//! Untrusted Markdown as HTML that does nothing: its own HTML shows as text, only web and mail
 //! links lead away, and only the skill's own images load.
 
 use maud::{Markup, PreEscaped};

@@ -3,7 +3,7 @@
 use maud::{Markup, Render, html};
 use skillhost::format::printable;
 
-/// A stranger's text, with the characters that a reader could not see spelled out.
+/// Text that someone else wrote, with the characters that a reader could not see spelled out.
 pub(crate) struct Untrusted<'a>(pub(crate) &'a str);
 
 impl Render for Untrusted<'_> {

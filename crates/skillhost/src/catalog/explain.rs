@@ -23,6 +23,10 @@ pub(super) fn state(
             format!("{} has the same name and comes first", winner.map_or("another skill".into(), Skill::whereabouts)),
             "rename or remove one of the two".into(),
         ),
+        _ if skill.is_on_demand() => (
+            "its pack is on demand, so it is in no list until a request or a search fits it".into(),
+            "remove `on-demand` from its pack in skillhost.toml, and run `skillhost sync`".into(),
+        ),
         _ => ("the model can see and load it".into(), format!("run `skillhost disable {name}` to hide it")),
     };
     let mut agents_roots = roots.iter().filter(|root| root.is_read_by_agents());

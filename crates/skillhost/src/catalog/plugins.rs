@@ -22,7 +22,7 @@ impl CatalogBuilder {
     /// Lets a plugin's code run, with this process's rights and whatever config it is given.
     ///
     /// It covers a [`Self::plugin_file`] and the user's plugin folder. It never covers a file that
-    /// was found in the workspace, where a stranger's clone could claim the id.
+    /// was found in the workspace, where a cloned repository could claim the id.
     pub fn approve_plugin(mut self, id: impl Into<String>) -> Self {
         self.plugins.approved.push(id.into());
         self
