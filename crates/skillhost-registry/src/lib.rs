@@ -96,6 +96,7 @@ pub use self::plumbing::{Listed, Resolved, Stored, StoredFile, Wanted, redact};
 #[doc(hidden)]
 pub mod host {
 
+    pub use crate::git::Checkout;
     pub use crate::plan::Guests;
     pub use crate::project::{Edit, Host};
     pub use crate::resolve::skills_of;

@@ -3,6 +3,7 @@
 //! A local repository is read where it lies. Of a remote one, the cache keeps packs and nothing
 //! else: no refs and no history, and only the blobs that were asked for.
 
+mod checkout;
 mod client;
 mod objects;
 mod pack;
@@ -13,6 +14,7 @@ mod remote;
 mod smart_http;
 mod work_tree;
 
+pub use self::checkout::Checkout;
 pub(crate) use self::client::Git;
 pub(crate) use self::objects::{full_id, is_commit_id};
 pub(crate) use self::program::GitProgram;

@@ -1,0 +1,58 @@
+//! The repository that a workspace lies in.
+
+use std::path::{Path, PathBuf};
+
+use git2::Repository;
+
+/// A git repository's working tree, which is only ever read.
+#[doc(hidden)]
+pub struct Checkout {
+    repository: Repository,
+    top: PathBuf,
+}
+
+impl Checkout {
+    /// The working tree that holds this folder, if any does.
+    pub fn around(folder: &Path) -> Option<Self> {
+        // Most folders outside git are told apart here, without starting libgit2.
+        let top = folder.ancestors().find(|above| above.join(".git").exists())?;
+        let repository = Repository::open(top).ok()?;
+        // An unpacked archive can have a `.git` that leads to another of the user's repositories.
+        // That of a real worktree or submodule is named by the repository in return.
+        let is_plain = repository.commondir().canonicalize().ok()? == top.join(".git");
+        let is_own = is_plain || names_in_return(&repository, top);
+        is_own.then(|| Self { repository, top: top.to_owned() })
+    }
+
+    /// The git folder that all the repository's worktrees share.
+    pub fn common_dir(&self) -> PathBuf {
+        let folder = self.repository.commondir();
+        folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    }
+
+    /// Whether the file is committed or staged.
+    pub fn is_tracked(&self, file: &Path) -> bool {
+        let Ok(relative) = file.strip_prefix(&self.top) else { return false };
+        self.repository.index().is_ok_and(|index| index.get_path(relative, 0).is_some())
+    }
+
+    /// Whether an ignore rule covers the file.
+    pub fn is_ignored(&self, file: &Path) -> bool {
+        let ignores = |relative| self.repository.is_path_ignored(relative).unwrap_or(false);
+        file.strip_prefix(&self.top).is_ok_and(ignores)
+    }
+}
+
+fn names_in_return(repository: &Repository, top: &Path) -> bool {
+    if repository.is_worktree() {
+        let worktrees = repository.commondir().join("worktrees").canonicalize().ok();
+        let own = repository.path().canonicalize().ok();
+        return own.as_deref().and_then(Path::parent) == worktrees.as_deref()
+            && repository
+                .workdir()
+                .and_then(|it| it.canonicalize().ok())
+                .is_some_and(|it| it == top);
+    }
+    let named = repository.config().and_then(|config| config.get_path("core.worktree"));
+    named.is_ok_and(|named| repository.path().join(named).canonicalize().is_ok_and(|it| it == top))
+}
