@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use skillhost::{Catalog, CatalogBuilder, UserDirs, Workspace};
+use skillhost::{Catalog, CatalogBuilder, Hint, UserDirs, Workspace};
+use skillhost_agents::Error;
 
 use crate::failure::{Failure, Result};
 use crate::output::Ui;
 use crate::{log, progress};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Options {
     /// Run as if started in this folder
@@ -26,7 +27,7 @@ pub(crate) struct Options {
     /// Say what is being done, on standard error; `-vv` says more
     #[arg(long, short, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
-    /// Build the catalog with this profile of the manifest
+    /// Build the catalog with this profile, in place of the one chosen with `use`
     #[arg(long, global = true, value_name = "NAME")]
     profile: Option<String>,
     /// Search this folder for skills too (repeatable)
@@ -73,11 +74,40 @@ impl Context {
 
     pub(crate) fn catalog_builder(&self) -> Result<CatalogBuilder> {
         let Options { profile, roots, no_home, .. } = &self.options;
-        let mut builder = self.workspace()?.catalog().home_skills(!no_home);
+        let workspace = self.workspace()?;
+        let mut builder = workspace.catalog().home_skills(!no_home);
         if let Some(profile) = profile {
             builder = builder.profile_named(profile);
+        } else if let Some(chosen) = skillhost_agents::chosen_profile(&workspace)? {
+            builder = builder.profile_named(chosen);
         }
         Ok(roots.iter().fold(builder, CatalogBuilder::root))
+    }
+
+    /// For a command that installs, and so cannot do what `--profile` seems to ask.
+    pub(crate) fn without_profile_flag(&self) -> Self {
+        if let Some(name) = &self.options.profile {
+            self.ui.warn(format!(
+                "`--profile` changes nothing that agents see; for that, run `skillhost use {name}`"
+            ));
+        }
+        self.with_profile(None)
+    }
+
+    /// For a command that must work even if the profile chosen with `use` is gone.
+    pub(crate) fn despite_lost_profile(&self) -> Self {
+        let chosen = self.workspace().map(|workspace| skillhost_agents::chosen_profile(&workspace));
+        if let (None, Ok(Err(error @ Error::ProfileGone { .. }))) = (&self.options.profile, chosen)
+        {
+            self.ui.warn(&error);
+            error.hint().into_iter().for_each(|hint| self.ui.hint(hint));
+            return self.with_profile(Some("default".into()));
+        }
+        self.with_profile(self.options.profile.clone())
+    }
+
+    fn with_profile(&self, profile: Option<String>) -> Self {
+        Self { ui: self.ui, options: Options { profile, ..self.options.clone() } }
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog> {

@@ -1,6 +1,7 @@
 //! The subcommands, one file each, in folders by what they work on.
 
 mod agent;
+mod attached;
 mod catalog;
 mod completions;
 mod install;
@@ -43,6 +44,9 @@ enum Command {
     Agent(agent::Command),
 
     #[command(flatten)]
+    Attached(attached::Command),
+
+    #[command(flatten)]
     Install(install::Command),
 
     #[command(flatten)]
@@ -61,6 +65,7 @@ impl Command {
         match self {
             Self::Catalog(command) => command.run(context),
             Self::Agent(command) => command.run(context),
+            Self::Attached(command) => command.run(context),
             Self::Install(command) => command.run(context),
             Self::Registry(command) => command.run(context),
             Self::Plugin(command) => command.run(context),

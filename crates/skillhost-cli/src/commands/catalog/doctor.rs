@@ -3,13 +3,15 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use skillhost::sandbox::Status;
 use skillhost::{Catalog, Diagnostic, Root, WhyEmpty};
+use skillhost_agents::Diagnosis;
 
 use super::list::census;
+use crate::commands::attached;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, Ui, bold, count, cyan, dim, green, plain, short_path};
 
-/// Show where skills are looked for, and what is wrong or missing
+/// Show where skills are looked for, what each agent will see, and what is wrong or missing
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
@@ -25,12 +27,15 @@ struct Report<'a> {
     /// How many skills are hidden for each reason.
     hidden: BTreeMap<String, usize>,
     diagnostics: &'a [Diagnostic],
+    #[serde(flatten)]
+    agents: Diagnosis,
     #[serde(skip)]
     empty: Option<WhyEmpty>,
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
+        let context = context.despite_lost_profile();
         let (workspace, catalog) = (context.workspace()?, context.catalog()?);
         let (diagnosis, user) = (workspace.diagnose(&catalog)?, workspace.user());
         let report = Report {
@@ -47,6 +52,7 @@ impl Args {
                 .map(|(why, number)| (why.to_string(), *number))
                 .collect(),
             diagnostics: &diagnosis.diagnostics,
+            agents: skillhost_agents::diagnose(&workspace)?,
             empty: diagnosis.empty,
         };
         context.ui.result(&report, || report.print(&context.ui, &catalog))
@@ -59,6 +65,9 @@ impl Report<'_> {
         let mut places = Table::default();
         places.row([bold("workspace"), plain(&self.workspace)]);
         places.row([bold("manifest"), or_none(&self.manifest)]);
+        if let Some(profile) = &self.agents.profile {
+            places.row([bold("your profile"), plain(profile)]);
+        }
         places.row([bold("your config"), or_none(&self.config)]);
         places.row([bold("cache"), or_none(&self.cache)]);
         places.row([bold("sandbox"), plain(&self.sandbox)]);
@@ -86,7 +95,7 @@ impl Report<'_> {
         if let Some(why) = self.empty {
             ui.line([plain(format!("The list is empty because {}.", because(why)))])?;
         }
-        Ok(())
+        attached::report::print(ui, &self.agents)
     }
 }
 

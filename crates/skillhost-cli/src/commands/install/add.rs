@@ -59,7 +59,7 @@ pub(crate) struct Args {
     on_demand: bool,
     /// Show what the source holds, and install nothing
     #[arg(long, short)]
-    list: bool,
+    pub(super) list: bool,
     /// Take every skill without asking
     #[arg(long, short, visible_alias = "all")]
     yes: bool,
@@ -67,7 +67,7 @@ pub(crate) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    scope: Scope,
+    pub(super) scope: Scope,
 }
 
 impl Args {

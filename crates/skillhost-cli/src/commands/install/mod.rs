@@ -38,11 +38,48 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result {
+        let only_looks = self.only_looks();
+        let installs_here = !only_looks && self.is_for_this_lock();
+        self.dispatch(context)?;
+        if only_looks {
+            return Ok(());
+        }
+        // The command has done its work, so what goes wrong from here on is only a warning.
+        let workspace = context.workspace()?;
+        if installs_here && let Err(error) = skillhost_agents::remember_sources(&workspace) {
+            context.ui.warn(format!("agents' hooks will not install from these sources: {error}"));
+        }
+        if let Err(error) = skillhost_agents::refresh(&workspace) {
+            context.ui.warn(format!("attached agents may see skills that are hidden: {error}"));
+        }
+        Ok(())
+    }
+
+    fn only_looks(&self) -> bool {
+        match self {
+            Self::Add(args) => args.list,
+            Self::Update(args) => args.dry_run,
+            other => matches!(other, Self::Outdated(_) | Self::Verify(_) | Self::Diff(_)),
+        }
+    }
+
+    /// Whether the user is asking for what this workspace's lock names to be installed.
+    fn is_for_this_lock(&self) -> bool {
+        match self {
+            Self::Add(args) => !args.scope.global,
+            Self::Sync(args) => !args.scope.global,
+            Self::Update(args) => !args.scope.global,
+            Self::Import(args) => !args.scope.global,
+            _ => false,
+        }
+    }
+
+    fn dispatch(self, context: &Context) -> Result {
         match self {
             Self::Init(args) => args.run(context),
             Self::Add(args) => args.run(context),
             Self::Remove(args) => args.run(context),
-            Self::Sync(args) => args.run(context),
+            Self::Sync(args) => args.run(&context.without_profile_flag().despite_lost_profile()),
             Self::Update(args) => args.run(context),
             Self::Outdated(args) => args.run(context),
             Self::Verify(args) => args.run(context),

@@ -16,7 +16,7 @@ pub(crate) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    scope: Scope,
+    pub(super) scope: Scope,
 }
 
 impl Args {

@@ -15,7 +15,7 @@ pub(crate) struct Args {
     names: Vec<String>,
     /// Show the changes for review, and make none
     #[arg(long, short = 'n')]
-    dry_run: bool,
+    pub(super) dry_run: bool,
     /// Update only if it is exactly the update that a dry run showed under this id
     #[arg(long, value_name = "ID", conflicts_with = "dry_run")]
     reviewed: Option<Digest>,
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    scope: Scope,
+    pub(super) scope: Scope,
 }
 
 impl Args {

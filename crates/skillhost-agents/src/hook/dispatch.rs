@@ -1,0 +1,67 @@
+//! From an agent's event to our answer.
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use serde_json::Value;
+use skillhost::format::decode;
+use skillhost::{Diagnostic, Workspace};
+
+use super::call::Call;
+use super::{loads, offer, start};
+use crate::adapters::{Answer, Event, adapter_for};
+use crate::error::{Error, Result};
+use crate::site::Site;
+use crate::state::State;
+
+/// An event can hold a tool's whole result.
+const MOST_BYTES: u64 = 64 << 20;
+
+/// Reads one event of the agent with this id, and returns the JSON to print in answer, if any.
+///
+/// `workspace` gives the user and the environment. The event's own folder chooses the workspace
+/// that is worked on. Nothing here fails: errors go to the log that [`diagnose`](crate::diagnose)
+/// reads. At a chat's start, an installation that takes too long is left running on a thread, which
+/// the process may end by exiting.
+pub fn hook(workspace: &Workspace, agent: &str, input: impl Read) -> Option<String> {
+    let state = State::of(workspace.user()?);
+    let logged = match catch_unwind(AssertUnwindSafe(|| answer(workspace, agent, input))) {
+        Ok(Ok(output)) => return output,
+        Ok(Err(error)) => state.log(workspace.root(), agent, &error),
+        Err(_) => {
+            state.log(workspace.root(), agent, &Diagnostic::error("panic", "the hook panicked"))
+        }
+    };
+    logged.ok().and(None)
+}
+
+fn answer(started_in: &Workspace, agent: &str, mut reader: impl Read) -> Result<Option<String>> {
+    let mut bytes = Vec::new();
+    reader.by_ref().take(MOST_BYTES).read_to_end(&mut bytes)?;
+    let adapter =
+        adapter_for(agent).ok_or_else(|| Error::Event(format!("`{agent}` has no hooks")))?;
+    let text = decode(&bytes).map_err(|error| Error::Event(error.to_string()))?;
+    let input: Value =
+        serde_json::from_str(&text).map_err(|error| Error::Event(error.to_string()))?;
+    if !input["hook_event_name"].is_string() {
+        return Err(Error::Event("it has no `hook_event_name`".into()));
+    }
+    let Some(event) = adapter.event(&input) else { return Ok(None) };
+
+    let folder = input["cwd"].as_str().map_or(started_in.root(), Path::new);
+    let workspace = Workspace::find(folder)?
+        .with_user(Site::of(started_in)?.user.clone())
+        .with_environment(started_in.environment().clone())
+        .with_offline(started_in.is_offline());
+    let site = Site::of(&workspace)?;
+    let session = input["session_id"].as_str().filter(|session| !session.is_empty());
+    let call = Call { adapter, site, state: State::of(site.user), folder, session };
+    let answer = match event {
+        Event::Start(kind) => Ok(start::answer(&call, kind)),
+        Event::Prompt { text, starts } => offer::answer(&call, &text, &starts),
+        Event::Tool(loaded) => loads::after_tool(&call, loaded).map(|()| Answer::default()),
+    };
+    let output = adapter.output(&input, &call.or_log(answer).unwrap_or_default());
+    Ok(output.as_object().is_some_and(|fields| !fields.is_empty()).then(|| output.to_string()))
+}

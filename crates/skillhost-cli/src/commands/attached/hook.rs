@@ -1,0 +1,23 @@
+use crate::context::Context;
+use crate::failure::Result;
+
+/// Answer an agent's event from standard input; this is what `attach` makes agents run
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The agent that is calling
+    #[arg(long, value_name = "ID")]
+    agent: String,
+}
+
+impl Args {
+    /// An agent takes a failure for a refusal, so this always succeeds.
+    pub(super) fn run(self, context: &Context) -> Result {
+        let Ok(workspace) = context.workspace() else { return Ok(()) };
+        if let Some(output) =
+            skillhost_agents::hook(&workspace, &self.agent, std::io::stdin().lock())
+        {
+            context.ui.verbatim(format!("{output}\n").as_bytes()).ok();
+        }
+        Ok(())
+    }
+}

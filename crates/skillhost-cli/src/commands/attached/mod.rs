@@ -1,0 +1,34 @@
+//! Working inside coding agents, through their hooks and settings.
+
+mod attach;
+mod hook;
+pub(super) mod report;
+mod use_profile;
+
+use crate::context::Context;
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Add hooks to an agent's settings, so that each prompt gets the skills that fit it
+    ///
+    /// With no AGENT, it takes those of `install.agents`, or else those that seem to be in use.
+    Attach(attach::Args),
+    /// Take out of an agent's settings what `attach` and `use` put in
+    ///
+    /// With no AGENT, it takes them all.
+    Detach(attach::Args),
+    Use(use_profile::Args),
+    Hook(hook::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self, context: &Context) -> Result {
+        match self {
+            Self::Attach(args) => args.attach(context),
+            Self::Detach(args) => args.detach(context),
+            Self::Use(args) => args.run(context),
+            Self::Hook(args) => args.run(context),
+        }
+    }
+}
