@@ -1,6 +1,12 @@
-//! Inside agents: Claude Code, Codex, Gemini CLI and Pi, run against a mock model.
+//! Inside agents. `real` runs Claude Code, Codex, Gemini CLI and Pi against a mock model; the other
+//! modules play the agent's part, and so can afford the many edge cases.
 #![cfg(target_os = "linux")]
-#![allow(dead_code, unused_imports)]
 
+mod doctor;
+mod offers;
+mod profiles;
+mod real;
 mod rig;
+mod settings;
+mod starting;
 mod user;

@@ -2,6 +2,7 @@
 //!
 //! Every figure is a ratio within one run, or a size. The result is a Markdown table.
 
+mod agents;
 mod catalog;
 mod conversation;
 mod floor;
@@ -31,6 +32,7 @@ const AREAS: &[Area] = &[
     ("conversation", conversation::run),
     ("mcp", mcp::run),
     ("search", search::run),
+    ("agents", agents::run),
     ("web", web::run),
 ];
 

@@ -56,18 +56,22 @@ pub fn time<T>(work: impl FnOnce() -> T) -> Sample {
 
 /// Times a command from `World`, which must succeed. Its standard output is thrown away.
 pub fn time_command(command: &Command) -> Sample {
+    time_command_with_input(command, Stdio::null())
+}
+
+pub fn time_command_with_input(command: &Command, input: impl Into<Stdio>) -> Sample {
     // A child's peak memory starts at its parent's, so a fresh, small process starts it.
     let mut launcher = Command::new(std::env::current_exe().unwrap());
     launcher.arg(LAUNCH).arg(command.get_program()).args(command.get_args());
     launcher.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    launcher.current_dir(command.get_current_dir().unwrap());
+    launcher.current_dir(command.get_current_dir().unwrap()).stdin(input);
     let used = Run::of(&mut launcher).ok().json();
     Sample { seconds: used[0].as_f64().unwrap(), peak_mb: used[1].as_f64().unwrap() }
 }
 
 pub fn launch(command: &[String]) {
     let mut child = Command::new(&command[0]);
-    child.args(&command[1..]).stdin(Stdio::null()).stdout(Stdio::null());
+    child.args(&command[1..]).stdout(Stdio::null());
     let start = Instant::now();
     #[allow(clippy::zombie_processes, reason = "`wait4` reaps it")]
     let used = child.spawn().unwrap().wait4().unwrap();
