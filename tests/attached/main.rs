@@ -1,8 +1,9 @@
-//! Inside agents. `real` runs Claude Code, Codex, Gemini CLI and Pi against a mock model; the other
+//! Inside agents. `real` and `mcp` run Claude Code and others against a mock model; the other
 //! modules play the agent's part, and so can afford the many edge cases.
 #![cfg(target_os = "linux")]
 
 mod doctor;
+mod mcp;
 mod offers;
 mod profiles;
 mod real;

@@ -16,11 +16,17 @@ use tokio::runtime::Runtime;
 pub struct Call {
     pub tool: String,
     pub input: Value,
+    /// For the older models of Codex, which call a tool by its namespace and run no JavaScript.
+    pub namespace: Option<String>,
 }
 
 impl Call {
     pub fn new(tool: &str, input: Value) -> Self {
-        Self { tool: tool.to_owned(), input }
+        Self { tool: tool.to_owned(), input, namespace: None }
+    }
+
+    pub fn in_namespace(self, namespace: &str) -> Self {
+        Self { namespace: Some(namespace.to_owned()), ..self }
     }
 }
 
@@ -122,7 +128,7 @@ fn event(data: &Value) -> String {
 
 fn anthropic(id: &str, call: Option<Call>) -> Vec<Value> {
     let (block, delta, stop) = match call {
-        Some(Call { tool, input }) => (
+        Some(Call { tool, input, .. }) => (
             json!({ "type": "tool_use", "id": id, "name": tool, "input": {} }),
             json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
             "tool_use",
@@ -148,7 +154,10 @@ fn anthropic(id: &str, call: Option<Call>) -> Vec<Value> {
 /// Codex gives its model one tool, `exec`, which runs JavaScript that calls the others.
 fn openai(id: &str, call: Option<Call>) -> Vec<Value> {
     let item = match call {
-        Some(Call { tool, input }) => {
+        Some(Call { tool, input, namespace: Some(namespace) }) => {
+            json!({ "type": "function_call", "call_id": id, "namespace": namespace, "name": tool, "arguments": input.to_string() })
+        }
+        Some(Call { tool, input, .. }) => {
             let script = format!("text(await tools.{tool}({input}))");
             json!({ "type": "custom_tool_call", "call_id": id, "name": "exec", "input": script })
         }
@@ -164,7 +173,9 @@ fn openai(id: &str, call: Option<Call>) -> Vec<Value> {
 
 fn gemini(call: Option<Call>) -> Vec<Value> {
     let part = match call {
-        Some(Call { tool, input }) => json!({ "functionCall": { "name": tool, "args": input } }),
+        Some(Call { tool, input, .. }) => {
+            json!({ "functionCall": { "name": tool, "args": input } })
+        }
         None => json!({ "text": "done" }),
     };
     vec![
