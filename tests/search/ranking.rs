@@ -29,6 +29,22 @@ fn what_a_skill_is_about_outranks_what_it_mentions() {
 }
 
 #[test]
+fn words_side_by_side_in_a_body_outrank_the_same_words_apart() {
+    let apart = ("one", "Helps.", "The size matters less than the image.");
+    let together = ("two", "Helps.", "It matters less than the size of an image.");
+    assert_eq!(
+        found(&skills(&[apart, together]).build().unwrap(), "sizing images"),
+        ["two", "one"]
+    );
+}
+
+#[test]
+fn small_words_tell_descriptions_apart_that_have_the_same_terms() {
+    let catalog = skills(&[("one", "Converts from PDF.", ""), ("two", "Converts to PDF.", "")]);
+    assert_eq!(found(&catalog.build().unwrap(), "Turn this to PDF"), ["two", "one"]);
+}
+
+#[test]
 fn words_match_across_endings_cases_accents_and_widths() {
     assert_eq!(found(&shop(), "TRACKING"), ["shipping"]);
     assert_eq!(found(&shop(), "creme brulee"), ["menu"]);

@@ -7,16 +7,19 @@ use super::texts::{Field, Match, Occurrences, Texts};
 use super::words::{Words, fold};
 use crate::error::RankerError;
 
-pub(super) struct Headers {
+pub(super) struct Headers<'a> {
+    descriptions: Vec<&'a str>,
     terms: BTreeMap<String, Vec<Occurrences>>,
     lengths: [Vec<u32>; 3],
 }
 
-impl Headers {
+impl<'a> Headers<'a> {
     /// Of each candidate's name and description.
-    pub(super) fn new<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut this = Self { terms: BTreeMap::new(), lengths: Default::default() };
+    pub(super) fn new(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut this =
+            Self { descriptions: Vec::new(), terms: BTreeMap::new(), lengths: Default::default() };
         for (candidate, (name, description)) in headers.enumerate() {
+            this.descriptions.push(description);
             for (field, text) in Field::ALL.into_iter().zip([name, description, ""]) {
                 this.add(candidate, field, text);
             }
@@ -38,9 +41,13 @@ impl Headers {
     }
 }
 
-impl Texts for Headers {
+impl Texts for Headers<'_> {
     fn term(&mut self, word: &str) -> Option<String> {
         Some(fold(word))
+    }
+
+    fn description(&self, candidate: usize) -> &str {
+        self.descriptions[candidate]
     }
 
     fn lengths(&self, field: Field) -> &[u32] {

@@ -128,7 +128,7 @@ fn is_visible(skill: &Skill) -> bool {
 fn texts_of(
     catalog: &Catalog,
     is_candidate: fn(&Skill) -> bool,
-) -> Result<headers::Headers, RankerError> {
+) -> Result<headers::Headers<'_>, RankerError> {
     let candidates = catalog.candidates(is_candidate).into_iter();
     Ok(headers::Headers::new(candidates.map(|skill| (skill.name(), skill.description()))))
 }

@@ -1,10 +1,10 @@
 //! A query as ranking sees it: its terms, and the pairs of them that stand side by side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::texts::Texts;
 use super::vocabulary::specificity;
-use super::words::Words;
+use super::words::{Words, phrases, start};
 
 /// Only the start of a query counts, so that a task of any length is answered in bounded time.
 const MOST_WORDS: usize = 4096;
@@ -13,6 +13,8 @@ pub(super) struct Query {
     pub(super) terms: Vec<Term>,
     /// How often each pair occurs, by the places of its two terms in `terms`.
     pub(super) pairs: BTreeMap<(usize, usize), u32>,
+    /// Its pairs of words as they were written.
+    pub(super) phrases: BTreeSet<String>,
 }
 
 pub(super) struct Term {
@@ -24,9 +26,11 @@ pub(super) struct Term {
 
 impl Query {
     pub(super) fn new(text: &str, texts: &mut impl Texts) -> Self {
-        let mut query = Self { terms: Vec::new(), pairs: BTreeMap::new() };
+        let text = start(text, MOST_WORDS);
+        let phrases = phrases(text).into_iter().collect();
+        let mut query = Self { terms: Vec::new(), pairs: BTreeMap::new(), phrases };
         let (mut places, mut previous) = (BTreeMap::new(), None);
-        for word in Words::new(text).take(MOST_WORDS) {
+        for word in Words::new(text) {
             let Some(term) = texts.term(word) else { continue };
             let place = *places.entry(term).or_insert_with_key(|text| {
                 let specificity = specificity(word);

@@ -2,14 +2,17 @@
 //!
 //! The first scores every candidate by BM25 on each field, and adds the fields up. That finds the
 //! right subject, but skills on one subject share most of their words. So the second round tells
-//! the best few apart: it rewards the terms that are rare among them, and the pairs of terms that
-//! stand side by side in both the query and the skill.
+//! the best few apart: it rewards the terms that are rare among them, the pairs of terms that stand
+//! side by side in both the query and the skill, and the query's very words in a description.
 //!
 //! tantivy's own scorer is not used. It takes its statistics from every document of an index, so
 //! a hidden skill would move the scores of the others.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::query::Query;
 use super::texts::{Field, Match, Occurrences, Texts};
+use super::words::phrases;
 use crate::error::RankerError;
 
 /// BM25's usual constants: how soon repeats stop counting in a skill, and in a query.
@@ -23,6 +26,8 @@ const FINALISTS: usize = 30;
 /// What a pair is worth against a term, by field. Authors put the phrases that should trigger a
 /// skill in its description.
 const PAIR_WEIGHTS: [f32; 3] = [1.5, 3.0, 1.5];
+/// What it is worth that a description has two of the query's words just as they were written.
+const PHRASE_WEIGHT: f32 = 1.5;
 
 /// A query of up to this many terms was typed by hand, and its words may be unfinished.
 const TYPED_TERMS: usize = 3;
@@ -56,6 +61,10 @@ pub(super) fn rank(texts: &impl Texts, query: &Query) -> Result<Ranking, RankerE
         for &(candidate, prominence) in &clue.holders {
             scores[candidate] += weight * weighted_sum(prominence, by_field);
         }
+    }
+    for holders in phrase_holders(texts, query, &finalists).into_values() {
+        let weight = PHRASE_WEIGHT * rarity(holders.len(), finalists.len());
+        holders.into_iter().for_each(|candidate| scores[candidate] += weight);
     }
     Ok(Ranking { scores, clues })
 }
@@ -143,6 +152,24 @@ fn clues(
     Ok(clues)
 }
 
+/// Terms lose small words and endings, and so cannot tell "set up" from "sets" or "to PDF" from
+/// "from PDF". Phrases can.
+fn phrase_holders(
+    texts: &impl Texts,
+    query: &Query,
+    finalists: &[usize],
+) -> BTreeMap<String, BTreeSet<usize>> {
+    let mut holders = BTreeMap::<_, BTreeSet<_>>::new();
+    for &candidate in finalists {
+        for phrase in phrases(texts.description(candidate)) {
+            if query.phrases.contains(&phrase) {
+                holders.entry(phrase).or_default().insert(candidate);
+            }
+        }
+    }
+    holders
+}
+
 fn place(occurrences: &Occurrences) -> (usize, Field) {
     (occurrences.candidate, occurrences.field)
 }
@@ -224,14 +251,12 @@ mod tests {
 
     #[test]
     fn finalists_are_told_apart_by_the_words_that_few_of_them_have() {
-        // "mooring" and "paint" are as rare as each other, but only "paint" is rare among boats.
-        let mut texts = vec!["boat mooring"; FINALISTS];
+        // In the catalog "oar" is rarer than "paint", but among the finalists it is the other way.
+        let mut texts = vec!["boat oar"; FINALISTS - 1];
         texts.push("boat paint");
-        texts.rotate_right(FINALISTS / 2);
-        let wanted = texts.iter().position(|&text| text == "boat paint").unwrap();
-        texts.extend(["house paint"; FINALISTS - 1]);
-        texts.extend(["house"; 100]);
-        assert_eq!(order(&texts, "paint mooring boat boat")[0], wanted);
+        texts.extend(["house paint"; FINALISTS]);
+        texts.extend(["house roof"; 100]);
+        assert_eq!(order(&texts, "oar or paint for a boat")[0], FINALISTS - 1);
     }
 
     #[test]

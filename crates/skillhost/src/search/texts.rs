@@ -35,6 +35,9 @@ pub(super) trait Texts {
     /// The form in which the texts hold a word, unless they leave it out as too common.
     fn term(&mut self, word: &str) -> Option<String>;
 
+    /// As its author wrote it.
+    fn description(&self, candidate: usize) -> &str;
+
     /// How many terms a field has, by candidate.
     fn lengths(&self, field: Field) -> &[u32];
 

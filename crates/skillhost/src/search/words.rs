@@ -52,6 +52,12 @@ pub(super) fn start(text: &str, words: usize) -> &str {
     &text[..text.len() - reader.rest.len()]
 }
 
+/// Each two neighbouring words, folded, with none dropped or stemmed.
+pub(super) fn phrases(text: &str) -> Vec<String> {
+    let words: Vec<_> = Words::new(text).map(fold).collect();
+    words.windows(2).map(|pair| pair.join(" ")).collect()
+}
+
 /// The bytes of the first word. A lone letter keeps a `++` or `#`, which tell languages apart.
 fn spaced_length(text: &str) -> usize {
     let length = text.find(|character| !is_in_word(character)).unwrap_or(text.len());

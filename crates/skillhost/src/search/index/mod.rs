@@ -23,9 +23,11 @@ use crate::skill::Skill;
 pub(super) fn texts(
     catalog: &Catalog,
     is_candidate: fn(&Skill) -> bool,
-) -> Result<Reader, RankerError> {
+) -> Result<Reader<'_>, RankerError> {
+    let candidates = catalog.all().iter().filter(|skill| is_candidate(skill));
+    let descriptions = candidates.map(Skill::description).collect();
     let is_candidate: Vec<_> = catalog.all().iter().map(is_candidate).collect();
-    Ok(Reader::new(&parts(catalog)?, &is_candidate)?)
+    Ok(Reader::new(&parts(catalog)?, &is_candidate, descriptions)?)
 }
 
 /// A catalog's index, made by its first search while the others wait.

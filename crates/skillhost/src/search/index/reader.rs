@@ -11,8 +11,9 @@ use super::terms::Terms;
 use crate::error::RankerError;
 use crate::search::texts::{Field, Match, Occurrences, Texts};
 
-pub(in crate::search) struct Reader {
+pub(in crate::search) struct Reader<'a> {
     terms: Terms,
+    descriptions: Vec<&'a str>,
     segments: Vec<View>,
     /// By candidate: its segment, and its document there.
     documents: Vec<(usize, DocId)>,
@@ -26,14 +27,19 @@ struct View {
     candidates: Vec<Option<usize>>,
 }
 
-impl Reader {
-    /// `is_candidate` has an entry for each place of the catalog.
-    pub(super) fn new(parts: &[Part], is_candidate: &[bool]) -> tantivy::Result<Self> {
+impl<'a> Reader<'a> {
+    /// `is_candidate` has an entry for each place of the catalog, and `descriptions` for each candidate.
+    pub(super) fn new(
+        parts: &[Part],
+        is_candidate: &[bool],
+        descriptions: Vec<&'a str>,
+    ) -> tantivy::Result<Self> {
         let mut numbers = 0..;
         let by_place: Vec<_> = is_candidate.iter().map(|&is| is.then(|| numbers.next())?).collect();
         let count = numbers.start;
         let mut this = Self {
             terms: Terms::new(),
+            descriptions,
             segments: Vec::new(),
             documents: vec![(usize::MAX, 0); count],
             lengths: Field::ALL.map(|_| vec![0; count]),
@@ -57,9 +63,13 @@ impl Reader {
     }
 }
 
-impl Texts for Reader {
+impl Texts for Reader<'_> {
     fn term(&mut self, word: &str) -> Option<String> {
         self.terms.of(word)
+    }
+
+    fn description(&self, candidate: usize) -> &str {
+        self.descriptions[candidate]
     }
 
     fn lengths(&self, field: Field) -> &[u32] {
