@@ -69,7 +69,12 @@ fn a_short_request_reaches_its_skill_among_thousands() {
     let Some((catalog, requests)) = load("requests.jsonl") else { return };
     let (held_out, seen): (Vec<_>, Vec<_>) = requests.iter().partition(|it| it.is_held_out());
     assert_at_least("requests designed on", seen.len(), counts(catalog, seen), [179, 203, 203]);
-    assert_at_least("requests held out", held_out.len(), counts(catalog, held_out), [147, 174, 170]);
+    assert_at_least(
+        "requests held out",
+        held_out.len(),
+        counts(catalog, held_out),
+        [147, 174, 170],
+    );
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub(super) fn specificity(word: &str) -> f32 {
     let word = fold(word);
     let listed = |word: &str| LISTED.get(word).copied();
     let by_ending = |&(ending, replaced): &(&str, &str)| {
-        let stem = word.strip_suffix(ending).filter(|stem| stem.len() > 2)?;
+        let stem = word.strip_suffix(ending).filter(|stem| stem.len() > 1)?;
         listed(&[stem, replaced].concat()).or_else(|| listed(undoubled(stem)?))
     };
     if word.chars().all(char::is_numeric) {
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_word_weighs_as_its_base_form_does() {
-        for word in ["Thanks", "tried", "stopped", "moving", "quickly", "shorter", "42"] {
+        for word in ["Thanks", "tried", "going", "stopped", "moving", "quickly", "shorter", "42"] {
             assert_eq!(specificity(word), EVERYDAY, "{word}");
         }
         for word in ["FILES", "committed", "fixes", "copies", "b"] {
