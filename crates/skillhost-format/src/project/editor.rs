@@ -1,6 +1,7 @@
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::agent::Agent;
+use super::comments::{push_in_style, remove_elements, remove_key, set_key};
 use super::dependency::Dependency;
 use super::error::{ProjectFileError, text_of};
 use super::manifest::Manifest;
@@ -8,7 +9,7 @@ use super::profile::Profile;
 use crate::name::normalize_name;
 use crate::text::decode;
 
-/// Changes a manifest in place, keeping its comments, order and line endings.
+/// Changes a manifest in place, keeping its comments, order, line endings and byte-order mark.
 ///
 /// ```
 /// # use skillhost_format::ManifestEditor;
@@ -23,6 +24,7 @@ pub struct ManifestEditor {
     /// The comments of a file that has nothing else, which would otherwise end up last.
     heading: String,
     crlf: bool,
+    has_byte_order_mark: bool,
 }
 
 impl ManifestEditor {
@@ -30,14 +32,20 @@ impl ManifestEditor {
     pub fn parse(bytes: &[u8]) -> Result<Self, ProjectFileError> {
         Manifest::parse_user(bytes)?;
         let crlf = decode(bytes).is_ok_and(|text| text.contains("\r\n"));
+        let has_byte_order_mark = bytes.starts_with("\u{FEFF}".as_bytes());
         let text = text_of(bytes)?;
         let document: DocumentMut = text
             .parse()
             .map_err(|error: toml_edit::TomlError| ProjectFileError::new(error.message()))?;
         if document.is_empty() {
-            return Ok(Self { document: DocumentMut::new(), heading: text, crlf });
+            return Ok(Self {
+                document: DocumentMut::new(),
+                heading: text,
+                crlf,
+                has_byte_order_mark,
+            });
         }
-        Ok(Self { document, heading: String::new(), crlf })
+        Ok(Self { document, heading: String::new(), crlf, has_byte_order_mark })
     }
 
     /// The manifest as UTF-8.
@@ -48,7 +56,8 @@ impl ManifestEditor {
             ("", false) => body,
             (heading, false) => format!("{heading}\n\n{body}"),
         };
-        if self.crlf { text.replace('\n', "\r\n") } else { text }.into_bytes()
+        let text = if self.crlf { text.replace('\n', "\r\n") } else { text };
+        if self.has_byte_order_mark { format!("\u{FEFF}{text}") } else { text }.into_bytes()
     }
 
     /// Adds a dependency, or changes the keys of it that differ.
@@ -73,11 +82,11 @@ impl ManifestEditor {
         ];
         let Some(dependencies) = self.table(&["dependencies"]) else { return };
         if !dependencies.get(&key).is_some_and(Item::is_table_like) {
-            set(dependencies, &key, Some(InlineTable::new().into()));
+            set_key(dependencies, &key, Some(InlineTable::new().into()));
         }
         let Some(entry) = dependencies.get_mut(&key) else { return };
         if let Some(table) = entry.as_table_like_mut() {
-            keys.into_iter().for_each(|(key, value)| set(table, key, value));
+            keys.into_iter().for_each(|(key, value)| set_key(table, key, value));
         }
         if let Some(table) = entry.as_inline_table_mut() {
             table.fmt();
@@ -158,8 +167,22 @@ impl ManifestEditor {
     pub fn set_profile(&mut self, name: &str, profile: &Profile) {
         let unless_empty = |names: &[String]| (!names.is_empty()).then(|| list(names));
         self.set(&["profiles", name], "always", unless_empty(&profile.always));
-        self.set(&["profiles", name], "only", profile.only.as_deref().map(list));
-        self.set(&["profiles", name], "hide", unless_empty(&profile.hide));
+        // Only the order of `always` means anything, so the others keep the order that they are written in.
+        for (key, names) in [
+            ("only", profile.only.as_ref()),
+            ("hide", Some(&profile.hide).filter(|hide| !hide.is_empty())),
+        ] {
+            let written = self
+                .table(&["profiles", name])
+                .and_then(|table| table.get(key)?.as_array().cloned())
+                .unwrap_or_default();
+            let mut names = names.cloned();
+            let place = |name: &String| {
+                written.iter().position(|value| value.as_str() == Some(name)).unwrap_or(usize::MAX)
+            };
+            names.iter_mut().for_each(|names| names.sort_by_key(place));
+            self.set(&["profiles", name], key, names.as_deref().map(list));
+        }
     }
 
     /// Removes a profile, and says whether it was there.
@@ -191,13 +214,12 @@ impl ManifestEditor {
 
     fn set(&mut self, path: &[&str], key: &str, value: Option<Value>) {
         if let Some(table) = self.table(path) {
-            set(table, key, value);
+            set_key(table, key, value);
         }
     }
 
     fn remove(&mut self, table: &str, key: &str) -> bool {
-        let table = self.document.get_mut(table).and_then(Item::as_table_like_mut);
-        table.and_then(|table| table.remove(key)).is_some()
+        remove_key(&mut self.document, table, key)
     }
 
     fn set_member(&mut self, table: &str, key: &str, name: &str, member: bool) {
@@ -211,10 +233,7 @@ impl ManifestEditor {
         if member {
             push_in_style(&mut array, name);
         } else {
-            array.retain(|value| !is_it(value));
-            if !array.to_string().contains('\n') {
-                array.fmt();
-            }
+            remove_elements(&mut array, is_it);
         }
         self.set(&[table], key, Some(array.into()));
     }
@@ -222,38 +241,4 @@ impl ManifestEditor {
 
 fn list(names: &[String]) -> Value {
     names.iter().collect::<Array>().into()
-}
-
-/// Appends on a line of its own if the last element has one, leaving comments where they are.
-fn push_in_style(array: &mut Array, name: &str) {
-    let prefix = array.iter().last().and_then(|last| last.decor().prefix()?.as_str());
-    let Some((_, indent)) = prefix.and_then(|prefix| prefix.rsplit_once('\n')) else {
-        return array.push(name);
-    };
-    let indent = indent.to_owned();
-    let mut after = String::new();
-    if let Some(last) = array.iter_mut().last() {
-        after += last.decor().suffix().and_then(|raw| raw.as_str()).unwrap_or_default();
-        last.decor_mut().set_suffix("");
-    }
-    after += array.trailing().as_str().unwrap_or_default();
-    let (comment, closing) = after.rsplit_once('\n').unwrap_or_default();
-    array.push_formatted(Value::from(name).decorated(format!("{comment}\n{indent}"), ""));
-    array.set_trailing(format!("\n{closing}"));
-}
-
-/// Sets or removes a key. A value that stays the same is left as written, and a comment stays.
-fn set(table: &mut dyn TableLike, key: &str, value: Option<Value>) {
-    let meaning =
-        |value: &Value| value.clone().decorated("", "").to_string().parse::<toml::Value>().ok();
-    match (table.get_mut(key).and_then(Item::as_value_mut), value) {
-        (Some(old), Some(mut new)) => {
-            if meaning(old) != meaning(&new) {
-                *new.decor_mut() = old.decor().clone();
-                *old = new;
-            }
-        }
-        (None, Some(new)) => drop(table.insert(key, Item::Value(new))),
-        (_, None) => drop(table.remove(key)),
-    }
 }

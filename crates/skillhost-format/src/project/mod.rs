@@ -1,6 +1,7 @@
 //! The files that describe a project (manifest, lock, receipts), and where its skills go.
 
 mod agent;
+mod comments;
 mod dependency;
 mod disabled;
 mod editor;
