@@ -180,3 +180,16 @@ fn a_copy_of_the_code_goes_with_its_approval() {
     lab.ok("plugin remove pair");
     assert_eq!(copies(), 0);
 }
+
+#[test]
+fn a_global_removal_leaves_the_approval_of_a_workspaces_own_copy() {
+    let lab = Lab::new();
+    let other = lab.other_workspace();
+    other.enable(&pair());
+    lab.ok(&format!("plugin install --global {}", pair().write(lab.scratch("pair.so")).display()));
+    lab.ok("plugin enable pair");
+    lab.ok("plugin remove pair --global");
+    assert_eq!(other.state("alpha"), "visible");
+    lab.place(&pair());
+    assert_eq!(lab.json("plugin inspect pair")["approval"], "missing");
+}

@@ -97,6 +97,10 @@ fn links_and_ignore_files_are_written_before_the_project_is_unlocked() {
             Vec::new()
         }
 
+        fn count_named(&self, _: &str) -> Option<usize> {
+            None
+        }
+
         fn guests(&self, _: Option<&str>) -> Result<Guests, Diagnostic> {
             let attempt = File::open(&self.0).unwrap().try_lock();
             *self.1.lock().unwrap() = Some(matches!(attempt, Err(TryLockError::WouldBlock)));

@@ -11,7 +11,7 @@ pub mod web;
 mod world;
 
 pub use corpus::{Corpus, corpus};
-pub use programs::{binary, cargo, checkout, program};
+pub use programs::{binary, cargo, checkout, lacking, program};
 #[cfg(unix)]
 pub use snapshot::{Node, Snapshot};
 pub use world::{Run, World};

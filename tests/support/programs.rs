@@ -48,6 +48,12 @@ pub fn program(name: &str) -> Option<PathBuf> {
     found.ok()
 }
 
+/// Says that a test lacks something that this machine should have. In CI that is a failure.
+pub fn lacking(what: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must have {what}");
+    skipped(&format!("it needs {what}"));
+}
+
 /// Written past the test harness, which hides what a passing test prints.
 pub(crate) fn skipped(cause: &str) {
     let test = std::thread::current();

@@ -40,5 +40,5 @@ pub use skill::{
     is_skill_file,
 };
 pub use skill::{Strictness, lint};
-pub use skill::{made_listable, with_name};
+pub use skill::{linked_paths, made_listable, with_name};
 pub use text::{NotText, decode, invisible_characters, printable};

@@ -97,6 +97,7 @@ pub(crate) struct Loadable<'a> {
     stored: Stored,
     /// The `SKILL.md` to install, where that is not upstream's file as it stands.
     rewritten: Option<Vec<u8>>,
+    pub(crate) has_broken_yaml: bool,
 }
 
 impl<'a> Loadable<'a> {
@@ -106,11 +107,11 @@ impl<'a> Loadable<'a> {
         limits: &Limits,
     ) -> ProjectResult<Self> {
         let Some(file) = stored.files.iter().find(|file| is_skill_file(&file.path)) else {
-            return Ok(Self { skill, stored, rewritten: None });
+            return Ok(Self { skill, stored, rewritten: None, has_broken_yaml: false });
         };
         let mut bytes = fs_err::read(stored.folder.join(&file.path))?;
         let parsed = Header::parse(&bytes, Naming::Folder(&skill.name), limits);
-        let (header, _) =
+        let (header, warnings) =
             parsed.map_err(|error| error.in_file(format!("{}/{}", skill.name, file.path)))?;
         // An index can list a skill under one name while its file claims another, and so shadow
         // any skill. So the name in the file is always the locked one.
@@ -122,7 +123,8 @@ impl<'a> Loadable<'a> {
             Some(text) => Some(text.into_bytes()),
             None => (is_renamed || file.path != SKILL_FILE).then_some(bytes),
         };
-        Ok(Self { skill, stored, rewritten })
+        let has_broken_yaml = warnings.iter().any(|warning| warning.code == "yaml-mended");
+        Ok(Self { skill, stored, rewritten, has_broken_yaml })
     }
 
     pub(crate) fn name(&self) -> &'a str {

@@ -18,7 +18,7 @@ use crate::net::Net;
 use crate::progress::Progress;
 use crate::redact::redact;
 use crate::search::{SearchResults, search};
-use crate::skills::{Listed, Wanted, discover, store_skills};
+use crate::skills::{Discovered, Listed, Wanted, discover, store_skills};
 use crate::source::{Reference, Resolved, Source, pin_git, settle_reference};
 use crate::tree::{Downloads, Site, Tree};
 
@@ -223,13 +223,13 @@ impl Fetcher {
     /// Only their `SKILL.md` files are fetched. One at the very top that has no name of its own is
     /// called `pack`.
     pub fn list(&self, pin: &Pin, within: Option<&str>, pack: &str) -> Result<Vec<Listed>> {
-        self.listing(pin, within, pack, false)
+        Ok(self.discover(pin, within, pack, false)?.warn(self.context(), None))
     }
 
     /// Like [`Fetcher::list`], for a caller that will fetch them all: it saves a round trip.
     #[doc(hidden)]
     pub fn list_all(&self, pin: &Pin, within: Option<&str>, pack: &str) -> Result<Vec<Listed>> {
-        self.listing(pin, within, pack, true)
+        Ok(self.discover(pin, within, pack, true)?.warn(self.context(), None))
     }
 
     /// Puts skills in the cache, and returns them in the order asked.
@@ -278,18 +278,17 @@ impl Fetcher {
         self.cached_or_fetched(pin, &wanted.collect::<Vec<_>>())
     }
 
-    fn listing(
+    /// Every skill at a pin, namesakes included. It is an error if none can be read.
+    pub(crate) fn discover(
         &self,
         pin: &Pin,
         within: Option<&str>,
         pack: &str,
         is_all_wanted: bool,
-    ) -> Result<Vec<Listed>> {
+    ) -> Result<Discovered> {
         let within = within.unwrap_or("");
-        let skills = self.open(pin, |opened| match opened {
-            Opened::Tree(tree) => {
-                discover(self.context(), tree, within, pack, is_all_wanted)?.warn(self.context())
-            }
+        let discovered = self.open(pin, |opened| match opened {
+            Opened::Tree(tree) => discover(self.context(), tree, within, pack, is_all_wanted),
             Opened::Site(site) => {
                 let skills = site.skills().filter(|(name, _)| ["", ".", name].contains(&within));
                 let listed = |(name, description): (&str, &str)| Listed {
@@ -298,17 +297,16 @@ impl Fetcher {
                     description: description.into(),
                     internal: false,
                 };
-                Ok(skills.map(listed).collect())
+                Ok(Discovered::listed(skills.map(listed).collect()))
             }
         })?;
-        if skills.is_empty() {
-            let place = if within.is_empty() { String::new() } else { format!(" in `{within}`") };
-            return Err(SourceError::not_found(
-                pin.location(),
-                format!("skills{place}: no SKILL.md was found"),
-            ));
+        if !discovered.skills.is_empty() {
+            return Ok(discovered);
         }
-        Ok(skills)
+        let place = if within.is_empty() { String::new() } else { format!(" in `{within}`") };
+        let none =
+            SourceError::not_found(pin.location(), format!("skills{place}: no SKILL.md was found"));
+        Err(discovered.unreadable.into_iter().next().map_or(none, |(_, cause)| cause))
     }
 
     fn open<T>(&self, pin: &Pin, read: impl Fn(Opened) -> Result<T>) -> Result<T> {

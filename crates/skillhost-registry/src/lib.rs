@@ -45,6 +45,7 @@ mod search;
 mod skills;
 mod source;
 mod tree;
+mod yanks;
 
 pub use cache::CacheUsage;
 pub use error::{ProjectError, SourceError};
@@ -100,4 +101,5 @@ pub mod host {
     pub use crate::plan::Guests;
     pub use crate::project::{Edit, Host};
     pub use crate::resolve::skills_of;
+    pub use crate::yanks::yank_in_cache;
 }

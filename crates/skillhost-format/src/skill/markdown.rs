@@ -34,6 +34,12 @@ pub(super) fn first_heading(body: &str) -> Option<String> {
     (!heading.is_empty()).then_some(heading)
 }
 
+/// The relative paths that a Markdown text links to.
+#[doc(hidden)]
+pub fn linked_paths(text: &str) -> Vec<String> {
+    local_links(text).map(|(_, path)| path).collect()
+}
+
 /// The relative paths that the body links to, each with its offset in the body.
 pub(super) fn local_links(body: &str) -> impl Iterator<Item = (usize, String)> {
     Parser::new(body).into_offset_iter().filter_map(|(event, range)| {

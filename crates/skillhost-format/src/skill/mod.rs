@@ -19,4 +19,5 @@ pub use self::gating::{CODEX_POLICY_FILE, Requirement};
 pub use self::header::{Header, Naming};
 pub use self::lint::{Strictness, lint};
 pub use self::listable::made_listable;
+pub use self::markdown::linked_paths;
 pub use self::rename::with_name;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 use rayon::prelude::*;
 use skillhost_format::{Digest, FileHash, FileHasher, Limits, is_ignored};
+use walkdir::WalkDir;
 
 use super::os;
 use crate::cache::{create_file, is_executable};
@@ -187,4 +188,37 @@ pub(super) fn set_read_only(folder: &Path, read_only: bool) -> io::Result<()> {
         let permissions = fs::metadata(&file.path)?.permissions();
         fs::set_permissions(&file.path, os::with_read_only(permissions, read_only))
     })
+}
+
+/// Gives a skill's new folder what no digest covers of its old one: who may read each file and
+/// folder, and the empty folders. A private `.env` must not become readable by an update.
+pub(super) fn carry_modes(old: &Path, new: &Path) -> io::Result<()> {
+    let mut entries = WalkDir::new(old).into_iter();
+    while let Some(entry) = entries.next().transpose()? {
+        let target = new.join(entry.path().strip_prefix(old).map_err(io::Error::other)?);
+        let (was, is) = (entry.metadata()?, target.symlink_metadata().ok());
+        let is_skipped = entry.file_name().to_str().is_some_and(is_ignored);
+        match is {
+            Some(is) if is.file_type() == was.file_type() && !is.is_symlink() => {
+                if let Some(permissions) = os::with_access_of(&was, &is) {
+                    fs::set_permissions(&target, permissions)?;
+                }
+            }
+            None if was.is_dir() && !is_skipped && has_empty_folder(entry.path()) => {
+                fs::create_dir(&target)?;
+                fs::set_permissions(&target, was.permissions())?;
+            }
+            _ if was.is_dir() => entries.skip_current_dir(),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// No source can hold an empty folder, so one is always the user's.
+fn has_empty_folder(folder: &Path) -> bool {
+    let mut folders =
+        WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir());
+    folders
+        .any(|folder| fs::read_dir(folder.path()).is_ok_and(|mut entries| entries.next().is_none()))
 }

@@ -16,6 +16,7 @@ use skillhost_format::{Digest, Receipts, normalize_name};
 use super::backups::Backups;
 use super::folder::{Found, examine};
 use super::layout::{Layout, Shelf};
+use super::moving;
 use crate::atomic;
 use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::Backup;
@@ -127,7 +128,7 @@ impl Journal {
         let is_between =
             !layout.pending(&layout.manifest).exists() && read_own(&pending)?.is_some();
         if is_between && self.old_lock == Some(lock_digest(layout)?) {
-            fs::rename(pending, &layout.lock)?;
+            moving::rename(pending, &layout.lock)?;
         }
         Ok(())
     }
@@ -150,7 +151,7 @@ impl Journal {
                 receipts.skills.remove(&swap.name);
                 receipts.skills.extend(intended.skills.remove_entry(&swap.name));
             } else if is_aside && target.symlink_metadata().is_err() {
-                fs::rename(aside, target)?;
+                moving::rename(aside, target)?;
             }
         }
         // A record of a link that was never made is harmless, but a link with no record looks like the user's.
@@ -180,7 +181,7 @@ impl Journal {
                 }
             };
             if !is_replaceable {
-                backups.keep(&swap.name, &path, |from, to| fs::rename(from, to))?;
+                backups.keep(&swap.name, &path, |from, to| moving::rename(from, to))?;
             }
         }
         clear_staging(layout)
@@ -197,7 +198,7 @@ fn carry(extras: &[PathBuf], from: &Path, to: &Path) -> io::Result<bool> {
             to.is_dir() && real_path(parent)? == parent && target.symlink_metadata().is_err();
         if is_free && parent.ancestors().all(|folder| !folder.is_file()) {
             fs::create_dir_all(parent)?;
-            fs::rename(from.join(extra), &target)?;
+            moving::rename(from.join(extra), &target)?;
         } else {
             all = false;
         }

@@ -5,6 +5,7 @@ mod folder;
 mod journal;
 mod layout;
 mod listing;
+mod moving;
 mod os;
 mod process_lock;
 mod transaction;

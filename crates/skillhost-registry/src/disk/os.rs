@@ -1,6 +1,6 @@
 //! What differs between systems.
 
-use std::fs::Permissions;
+use std::fs::{Metadata, Permissions};
 use std::io;
 use std::path::Path;
 
@@ -12,7 +12,7 @@ pub(super) fn exchange(a: &Path, b: &Path) -> io::Result<bool> {
 
     match renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE) {
         Ok(()) => Ok(true),
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => Ok(false),
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP | Errno::XDEV) => Ok(false),
         Err(errno) => {
             let error = io::Error::from(errno);
             Err(io::Error::new(
@@ -52,4 +52,25 @@ pub(super) fn with_read_only(permissions: Permissions, read_only: bool) -> Permi
 pub(super) fn with_read_only(mut permissions: Permissions, read_only: bool) -> Permissions {
     permissions.set_readonly(read_only);
     permissions
+}
+
+/// The permissions that `old` has, but executable as `new` is; `None` if `new` has them already.
+#[cfg(unix)]
+pub(super) fn with_access_of(old: &Metadata, new: &Metadata) -> Option<Permissions> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let [was, is] = [old, new].map(|metadata| metadata.permissions().mode() & 0o7777);
+    let mode = match (was & 0o100, is & 0o100) {
+        // We must be able to move and empty a folder.
+        _ if old.is_dir() => was | 0o700,
+        (0, 0o100) => was | ((was & 0o444) >> 2),
+        (0o100, 0) => was & !0o111,
+        _ => was & 0o777,
+    };
+    (mode != is).then(|| Permissions::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+pub(super) fn with_access_of(_: &Metadata, _: &Metadata) -> Option<Permissions> {
+    None
 }

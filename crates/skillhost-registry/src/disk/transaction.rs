@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use skillhost_format::{Digest, Receipts};
 
 use super::backups::Backups;
-use super::folder::{examine, read_files, set_read_only, write_content, write_files};
+use super::folder::{carry_modes, examine, read_files, set_read_only, write_content, write_files};
 use super::journal::{Journal, Swap, clear_staging};
 use super::layout::{Layout, Shelf};
 use super::os;
@@ -82,8 +82,8 @@ pub(crate) struct Step {
     pub name: String,
     pub shelf: Shelf,
     pub content: Option<Content>,
-    /// Whether something is there now.
-    pub displaces: bool,
+    /// Where the thing that it displaces is now, before any move.
+    pub displaces: Option<PathBuf>,
     /// What is there may be deleted if it still has this digest. Otherwise it goes to a backup.
     pub disposable: Option<Digest>,
 }
@@ -155,10 +155,14 @@ impl Transaction {
     fn stage(&self, layout: &Layout) -> ProjectResult<Journal> {
         fs::create_dir_all(&layout.staging)?;
         let swaps = self.steps.par_iter().enumerate().map(|(index, step)| {
-            let Step { name, shelf, content, disposable, .. } = step;
+            let Step { name, shelf, content, displaces, disposable } = step;
             if let Some(content) = content {
                 let folder = Swap::paths(layout, index).0;
                 write_content(content, &folder)?;
+                // A folder that goes to a backup takes all that is the user's with it.
+                if let Some(old) = displaces.as_ref().filter(|_| disposable.is_some()) {
+                    carry_modes(old, &folder)?;
+                }
                 if *shelf == Shelf::OnDemand {
                     set_read_only(&folder, true)?;
                 }
@@ -208,8 +212,10 @@ impl Transaction {
             steps.try_for_each(|(index, step)| {
                 let ((new, aside), target) =
                     (Swap::paths(layout, index), layout.folder(&step.name, step.shelf));
-                match (&step.content, step.displaces) {
-                    _ if forced != (step.displaces && step.disposable.is_none()) => Ok(()),
+                match (&step.content, step.displaces.is_some()) {
+                    _ if forced != (step.displaces.is_some() && step.disposable.is_none()) => {
+                        Ok(())
+                    }
                     (Some(_), true) => changes.swap(&new, &target, &aside),
                     (Some(_), false) => changes.rename(&new, &target),
                     (None, _) => changes.rename(&target, &aside),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 
 use super::listing::GuestLinks;
-use super::os;
+use super::{moving, os};
 use crate::atomic;
 
 pub(super) struct Changes<'a> {
@@ -38,7 +38,7 @@ impl<'a> Changes<'a> {
     }
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        self.with_room(to, || fs::rename(from, to))?;
+        self.with_room(to, || moving::rename(from, to))?;
         self.made.push(Change::Renamed { from: from.into(), to: to.into() });
         Ok(())
     }
@@ -73,7 +73,7 @@ impl<'a> Changes<'a> {
             return self.rename(pending, file);
         }
         let old = fs::read(file)?;
-        fs::rename(pending, file)?;
+        moving::rename(pending, file)?;
         self.made.push(Change::Replaced { file: file.into(), old });
         Ok(())
     }
@@ -81,7 +81,7 @@ impl<'a> Changes<'a> {
     pub(super) fn undo(self) -> io::Result<()> {
         self.made.into_iter().rev().try_for_each(|change| match change {
             Change::Folder(folder) => fs::remove_dir(folder).or(Ok(())),
-            Change::Renamed { from, to } => fs::rename(to, from),
+            Change::Renamed { from, to } => moving::rename(to, from),
             Change::Exchanged(a, b) => os::exchange(&a, &b).map(drop),
             Change::Linked(link) => os::remove_link(link),
             Change::Unlinked { link, target } => os::symlink(target, link),

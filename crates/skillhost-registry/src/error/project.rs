@@ -209,3 +209,25 @@ impl Hint for ProjectError {
         })
     }
 }
+
+/// The last of a list of versions, which are given oldest first. A pack may have thousands.
+pub(crate) fn newest_of(mut versions: Vec<String>) -> Vec<String> {
+    versions.split_off(versions.len().saturating_sub(20))
+}
+
+/// The first `most` lines, and how many more there are.
+pub(crate) fn abridged(mut lines: Vec<String>, most: usize) -> Vec<String> {
+    if lines.len() > most + 1 {
+        let more = lines.split_off(most).len();
+        lines.push(format!("… and {more} more"));
+    }
+    lines
+}
+
+/// An error and its advice as one text, for a failure that is reported beside what succeeded.
+pub(crate) fn with_hint(error: &ProjectError) -> String {
+    match error.hint() {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.to_string(),
+    }
+}

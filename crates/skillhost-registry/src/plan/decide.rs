@@ -105,7 +105,8 @@ fn merged(
     let base = installed_files(present.scope.fetcher, receipt).map_err(|error| {
         edited(format!("the version that they were made on is out of reach: {error}"))
     })?;
-    let ours = read_files(at, limits)?;
+    let ours = read_files(at, limits)
+        .map_err(|error| edited(format!("they cannot be merged: {error}")))?;
     let disposable = Some(digest_of(&ours));
     let [base, ours] = [base, ours].map(with_usual_spelling);
     let merged = merge(&base, &ours, &content.clone().into_files()?, limits)

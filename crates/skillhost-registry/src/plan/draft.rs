@@ -38,7 +38,7 @@ impl Plan {
         };
         self.outcome.record(seen.name, seen.pack(), action);
         self.rewritten.insert(seen.name.into());
-        let (name, displaces) = (seen.name.into(), seen.at.is_some());
+        let (name, displaces) = (seen.name.into(), seen.at.clone());
         self.transaction.steps.push(Step { name, shelf, content, displaces, disposable });
     }
 

@@ -1,11 +1,11 @@
 //! The plan for a whole lock.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use skillhost_format::{Diagnostic, InstalledPack, Lock, Receipt};
+use skillhost_format::{Diagnostic, InstalledPack, Lock, LockedPack, Receipt};
 
 use super::arrange::{arrange, relocate};
 use super::decide::{Verdict, decide};
@@ -13,11 +13,12 @@ use super::draft::Plan;
 use super::given::{Install, Present};
 use super::survey::Surveyed;
 use crate::content::{Content, Loadable};
-use crate::disk::Found;
+use crate::disk::{Found, Shelf};
 use crate::error::ProjectResult;
 use crate::parallel::in_parallel;
 use crate::paths::real_path;
 use crate::resolve::Registries;
+use crate::yanks::known_yank;
 
 /// `own_skills` lists the skills that are here already. It is called only if the lock has new ones.
 pub(crate) fn plan_install(
@@ -67,7 +68,7 @@ pub(crate) fn plan_install(
     }
     plan.receipts.skills = receipts.into_iter().collect();
     arrange(present, surveyed, how, &mut plan)?;
-    plan.outcome.diagnostics.extend(yanked(present, surveyed, &plan));
+    plan.outcome.diagnostics.extend(yanked(present, lock, surveyed, &plan));
     Ok(plan)
 }
 
@@ -95,16 +96,32 @@ fn note_newcomers(
             plan.make_way(seen, path, how)?;
         }
     }
+    for seen in newcomers.iter().filter(|seen| seen.destination == Shelf::Disabled) {
+        let (name, flag) =
+            (seen.name, if present.disabled.by_project(seen.name) { "" } else { " --global" });
+        plan.outcome.warn(
+            "disabled",
+            format!("`{name}` is disabled; `skillhost enable {name}{flag}` shows it"),
+        );
+    }
     plan.newcomers = newcomers.iter().map(|seen| seen.name.to_owned()).collect();
     Ok(())
 }
 
-/// Warnings for the yanked packs that are restored from the old lock.
-fn yanked(present: Present, surveyed: &[Surveyed], plan: &Plan) -> Vec<Diagnostic> {
+/// Warnings for the yanked packs that stay as the old lock has them. Only for one that is being
+/// restored is its registry asked, since the network is in use then anyway.
+fn yanked(present: Present, lock: &Lock, surveyed: &[Surveyed], plan: &Plan) -> Vec<Diagnostic> {
     let restored = surveyed.iter().filter(|seen| plan.rewritten.contains(seen.name));
-    let packs = restored.filter(|seen| !seen.is_newly_pinned()).filter_map(|seen| seen.wanted);
-    let packs: BTreeMap<_, _> = packs.map(|(pack, _)| (&pack.name, pack)).collect();
-    let listed: Vec<_> = packs.into_values().filter(|pack| pack.registry.is_some()).collect();
-    let warnings = in_parallel(&listed, |pack| Registries(present.scope).yank_warning(pack));
-    warnings.into_iter().flatten().collect()
+    let restored: HashSet<_> = restored.map(Surveyed::pack).collect();
+    let stays = |pack: &&LockedPack| {
+        present.lock.packs.get(&pack.name).is_some_and(|old| old.pin == pack.pin)
+    };
+    let listed = lock.packs.values().filter(|pack| pack.registry.is_some()).filter(stays);
+    let (asked, others): (Vec<_>, Vec<_>) =
+        listed.partition(|pack| restored.contains(pack.name.as_str()));
+    let warnings = in_parallel(&asked, |pack| Registries(present.scope).yank_warning(pack));
+    let known = others
+        .into_iter()
+        .map(|pack| known_yank(&present.scope.fetcher.context().cache, &pack.into()));
+    warnings.into_iter().chain(known).flatten().collect()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use skillhost_format::{Header, Limits, Naming, decode, is_skill_file};
 
 use crate::content::{FileEntry, Files};
-use crate::error::Result;
+use crate::error::{Result, abridged};
 use crate::lines::{Merged, OUR_MARKER, THEIR_MARKER, merge_lines};
 
 /// The merged skill, or a description of every conflict.
@@ -38,7 +38,7 @@ pub(super) fn merge(
         }
     }
     conflicts.dedup();
-    if conflicts.is_empty() { Ok(merged) } else { Err(conflicts.join("\n")) }
+    if conflicts.is_empty() { Ok(merged) } else { Err(abridged(conflicts, 10).join("\n")) }
 }
 
 fn merge_entry(
@@ -95,5 +95,5 @@ fn conflicts_in(marked: &str) -> String {
         is_inside &= *line != THEIR_MARKER;
         is_shown
     });
-    lines.map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
+    abridged(lines.map(|line| format!("  {line:.200}")).collect(), 40).join("\n")
 }

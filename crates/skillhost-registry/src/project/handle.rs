@@ -110,6 +110,9 @@ impl Project {
     }
 
     /// Moves packs to the newest versions within their ranges, and merges local edits into them.
+    ///
+    /// If some packs fail and others have changes, those are made, and the outcome has an error
+    /// among its diagnostics for each failure.
     pub fn update(&self, options: &UpdateOptions) -> ProjectResult<Outcome> {
         update(&self.setup, options)
     }

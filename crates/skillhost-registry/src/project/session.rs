@@ -15,7 +15,9 @@ use crate::plan::{
     plan_arrangement, plan_guests, plan_install, survey,
 };
 use crate::progress::Progress;
-use crate::resolve::{Packset, Resolver, Scope, dependencies_of, relock, salvage};
+use crate::resolve::{
+    Packset, Resolver, Scope, dependencies_of, name_here, relock, salvage, usable_name,
+};
 use crate::review::admit;
 
 pub(super) struct Session {
@@ -28,6 +30,8 @@ pub(super) struct Session {
     /// What is installed now.
     pub(super) receipts: Receipts,
     pub(super) outcome: Outcome,
+    /// For `import`: skills' names, and the folders of their sources that they were installed from.
+    pub(super) imported_paths: Vec<(String, String)>,
     disabled: Disabled,
     recovered: Recovered,
     editor: ManifestEditor,
@@ -105,6 +109,7 @@ impl Session {
             outcome,
             editor,
             unedited: Vec::new(),
+            imported_paths: Vec::new(),
             manifest_file,
             lock_file,
             receipts_file,
@@ -142,6 +147,14 @@ impl Session {
     /// For a caller that will not show the backups in its outcome: they are a warning instead.
     pub(super) fn announce_recovered(&mut self) {
         self.recovered.announce();
+    }
+
+    /// The pack or installed skill that the user means, by anything that `add` or `list` called it.
+    pub(super) fn name_for(&self, typed: &str) -> ProjectResult<String> {
+        match name_here(self.scope(), &self.lock, typed) {
+            Some(name) => Ok(name),
+            None => usable_name(typed),
+        }
     }
 
     /// The error for a name that is neither a pack nor a skill of one.
@@ -199,7 +212,10 @@ impl Session {
     /// The lock for the manifest as it now is.
     pub(super) fn resolve(&mut self, unlock: Packset, typed: &[String]) -> ProjectResult<Lock> {
         let resolver = Resolver::new(self.setup.scope(&self.manifest), &self.lock);
-        let lock = relock(resolver.unlock(unlock).typed(typed), &mut self.outcome.diagnostics)?;
+        let lock = relock(
+            resolver.unlock(unlock).typed(typed).imported(&self.imported_paths),
+            &mut self.outcome.diagnostics,
+        )?;
         for (name, dependency) in &self.manifest.dependencies {
             let skills = || lock.packs.get(name).into_iter().flat_map(|pack| &pack.skills);
             for old in dependency.rename.keys() {
@@ -214,23 +230,37 @@ impl Session {
     }
 
     /// Makes the folders match `lock`, and writes it with the manifest.
-    pub(super) fn install(mut self, lock: Lock, how: &Install) -> ProjectResult<Outcome> {
+    pub(super) fn install(self, lock: Lock, how: &Install) -> ProjectResult<Outcome> {
+        let plan = self.plan(&lock, how)?;
+        self.carry_out(&lock, plan, how)
+    }
+
+    /// Fetches, reviews and plans. Nothing in the project changes.
+    pub(super) fn plan(&self, lock: &Lock, how: &Install) -> ProjectResult<Plan> {
         let (present, mut warnings) = (self.present(), Vec::new());
-        let mut surveyed = survey(present, Some(&lock), how)?;
+        let mut surveyed = survey(present, Some(lock), how)?;
         examine_unsettled(&mut surveyed, how)?;
         let arrivals = fetch_missing(present.scope, &surveyed)?;
-        let admitted = admit(arrivals, present.limits(), &mut warnings)?;
-        let plan =
-            plan_install(present, (&lock, &surveyed), admitted, || self.setup.own_skills(), how)?;
+        let admitted = admit(arrivals, lock, present.limits(), &mut warnings)?;
+        let mut plan =
+            plan_install(present, (lock, &surveyed), admitted, || self.setup.own_skills(), how)?;
+        plan.outcome.diagnostics.splice(..0, warnings);
+        Ok(plan)
+    }
 
-        self.outcome.diagnostics.extend(warnings);
+    pub(super) fn carry_out(
+        mut self,
+        lock: &Lock,
+        plan: Plan,
+        how: &Install,
+    ) -> ProjectResult<Outcome> {
         self.outcome.absorb(plan.outcome);
-        self.outcome.record_packs(&self.lock, &lock);
+        self.outcome.record_packs(&self.lock, lock);
         if how.dry_run {
             return Ok(self.outcome);
         }
         self.receipts = plan.receipts;
-        self.commit(plan.transaction, Some(&lock))
+        self.commit(plan.transaction, Some(lock))
     }
 
     /// Writes the manifest, and moves and links what is installed as it now says. Nothing is fetched.

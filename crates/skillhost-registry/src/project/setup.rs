@@ -14,11 +14,14 @@ use crate::resolve::Scope;
 /// The program that discovers and gates the skills which a project installs.
 ///
 /// An installer knows only of packs, and yet shares its folders with hand-written skills and those
-/// of plugins. It asks these two questions about them, and only while it holds the project's lock.
+/// of plugins. It asks these questions about them, and only while it holds the project's lock.
 pub trait Host: Send + Sync {
     /// The skills that are here already, as names and their folders or files, so that a new one
     /// cannot shadow them.
     fn own_skills(&self) -> Vec<(String, PathBuf)>;
+
+    /// How many skills have this name, hidden or not, and whatever their origin; `None` if that is unknown.
+    fn count_named(&self, name: &str) -> Option<usize>;
 
     /// What agents should see beside the installed skills, now that a command has written its changes.
     /// `profile` is the one in use, if any.

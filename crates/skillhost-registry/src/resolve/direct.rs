@@ -1,15 +1,18 @@
 //! Packs that the manifest takes straight from a repository, an archive, a site or a folder.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use skillhost_format::{Dependency, LockedPack, LockedSkill, Pin};
+use skillhost_format::{
+    Dependency, Header, Limits, LockedPack, LockedSkill, Naming, Pin, is_skill_file,
+};
 
 use super::agreement::{pin_fits, reference_label, reference_of};
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::selection::{is_covered, select, sorted_only, wants};
+use crate::cache::Stored;
 use crate::error::{ProjectError, ProjectResult};
-use crate::fetcher::Fetcher;
 use crate::paths::real_path;
 use crate::skills::{Listed, Wanted};
 use crate::source::{Reference, Resolved, commit_date, pin_git, tagged_versions};
@@ -117,8 +120,12 @@ pub(crate) fn list_direct(
     if !matches!(pack.pin, Pin::Git { .. }) {
         resolver.check_local(&pack.name, pack.pin.location())?;
     }
-    let list = if fetch_all { Fetcher::list_all } else { Fetcher::list };
-    let mut listed = list(fetcher, &pack.pin, pack.path.as_deref(), &pack.name)?;
+    let mut discovered =
+        fetcher.discover(&pack.pin, pack.path.as_deref(), &pack.name, fetch_all)?;
+    for (name, path) in resolver.paths_in_use(pack) {
+        discovered.prefer(name, path);
+    }
+    let mut listed = discovered.warn(fetcher.context(), pack.only.as_deref());
     if let (Pin::Dir { dir }, Some(places)) = (&pack.pin, places) {
         let ours = [real_path(&places.skills())?, real_path(&places.private())?];
         let is_ours =
@@ -154,19 +161,33 @@ fn fetch_skills(
     )?;
 
     let mut skills = old.map(|old| old.skills.clone()).unwrap_or_default();
-    let known: std::collections::HashSet<_> = skills.iter().map(LockedSkill::source_name).collect();
+    let known: HashSet<_> = skills.iter().map(LockedSkill::source_name).collect();
+    // What is locked stays, though it would not be taken unasked today.
+    let in_use: HashSet<_> = resolver.paths_in_use(pack).map(|(name, _)| name).collect();
+    let is_asked_for = |name: &str| pack.only.is_some() || in_use.contains(name);
     listed.retain(|skill| {
         wants(pack, &skill.name)
-            && (pack.only.is_some() || !skill.internal)
+            && (is_asked_for(&skill.name) || !skill.internal)
             && !known.contains(skill.name.as_str())
     });
     let wanted: Vec<_> = listed.iter().map(|skill| Wanted::new(&skill.path, None)).collect();
     let stored = resolver.scope.fetcher.fetch(&pack.pin, &wanted)?;
-    skills.extend(
-        listed
-            .into_iter()
-            .zip(stored)
-            .map(|(skill, stored)| LockedSkill::new(skill.name, skill.path, stored.digest)),
-    );
+    for (skill, stored) in listed.into_iter().zip(stored) {
+        // A site's index does not say which skills are internal; only their files do.
+        let is_site = matches!(pack.pin, Pin::Url { .. });
+        if !is_site
+            || is_asked_for(&skill.name)
+            || !is_internal(&stored, &resolver.scope.fetcher.context().limits)
+        {
+            skills.push(LockedSkill::new(skill.name, skill.path, stored.digest));
+        }
+    }
     Ok(skills)
+}
+
+fn is_internal(stored: &Stored, limits: &Limits) -> bool {
+    let file = stored.files.iter().find(|file| is_skill_file(&file.path));
+    let bytes = file.and_then(|file| std::fs::read(stored.folder.join(&file.path)).ok());
+    let header = bytes.and_then(|bytes| Header::parse(&bytes, Naming::Given("skill"), limits).ok());
+    header.is_some_and(|(header, _)| header.internal)
 }

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod direct;
+mod naming;
 mod policy;
 mod registries;
 mod relock;
@@ -12,8 +13,9 @@ mod scope;
 mod selection;
 mod solver;
 
-pub(crate) use self::agreement::{dependencies_of, disagreement, salvage};
+pub(crate) use self::agreement::{dependencies_of, disagreement, reference_of, salvage};
 pub(crate) use self::direct::{list_direct, pin_direct};
+pub(crate) use self::naming::name_here;
 pub(crate) use self::policy::Rules;
 pub(crate) use self::registries::Registries;
 pub(crate) use self::relock::{check_lock, relock};

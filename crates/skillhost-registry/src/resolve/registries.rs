@@ -1,12 +1,16 @@
 //! Which registry a name stands for, and which pack a name in it.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
 use skillhost_format::{Diagnostic, LockedPack};
 
 use super::scope::Scope;
 use crate::error::{ProjectError, ProjectResult, Result};
-use crate::index::{COMMUNITY, Registry};
+use crate::index::{COMMUNITY, MARKER, Registry, Release};
 use crate::parallel::in_parallel;
 use crate::redact::{redact, same_url};
+use crate::yanks::{known_yank, note_yanks};
 
 /// The pack that a typed name stands for.
 pub(crate) struct NamedPack {
@@ -80,6 +84,14 @@ impl Registries<'_> {
         Ok(self.0.fetcher.registry(self.live_url(url))?)
     }
 
+    /// A pack's versions. Any that are yanked are noted, for commands that ask no registry.
+    pub(crate) fn releases(&self, url: &str, pack: &str) -> ProjectResult<Vec<Release>> {
+        let registry = self.open(url)?;
+        let releases = registry.releases(pack)?;
+        note_yanks(&self.0.fetcher.context().cache, &registry, &releases);
+        Ok(releases)
+    }
+
     /// Finds the pack of a name, or else the one pack with a skill of that name.
     pub(crate) fn find(&self, name: &str, registry: Option<&str>) -> ProjectResult<NamedPack> {
         let tiers = match registry {
@@ -118,6 +130,14 @@ impl Registries<'_> {
             }
             asked.extend(opened);
         }
+        if let Some(source) = asked.iter().find_map(|(_, index)| elsewhere(index, name)) {
+            let problem =
+                format!("no registry lists `{name}`, but {source} has a skill of that name");
+            return Err(ProjectError::request(
+                problem,
+                format!("read its licence, and run `skillhost add {source}@{name}`"),
+            ));
+        }
         let place = asked
             .iter()
             .map(|((name, _), _)| format!("`{}`", redact(name)))
@@ -135,15 +155,8 @@ impl Registries<'_> {
     /// A warning if the pack's version has been withdrawn. A lock restores with no registry, so
     /// one that cannot be asked is no error.
     pub(crate) fn yank_warning(&self, pack: &LockedPack) -> Option<Diagnostic> {
-        let version = pack.version.as_ref()?;
-        let releases = self.open(pack.registry.as_ref()?).ok()?.releases(&pack.name).ok()?;
-        releases.iter().any(|release| release.version == *version && release.yanked).then(|| {
-            let name = &pack.name;
-            Diagnostic::warning(
-                "yanked",
-                format!("`{name}` {version} is yanked; `skillhost update {name}` moves off it"),
-            )
-        })
+        _ = self.releases(pack.registry.as_ref()?, &pack.name);
+        known_yank(&self.0.fetcher.context().cache, &pack.into())
     }
 }
 
@@ -153,4 +166,18 @@ impl NamedPack {
         let registry = &self.registry.0;
         format!("skillhost add {}{skill} --registry {}", self.pack, redact(registry))
     }
+}
+
+/// The repository with a well-known skill that the registry may not or cannot list.
+fn elsewhere(registry: &Registry, name: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Marker {
+        elsewhere: BTreeMap<String, String>,
+    }
+    let text = registry.with_tree(|tree| {
+        tree.find(MARKER)?.map(|file| registry.read_text(tree, &file)).transpose()
+    });
+    let source = serde_json::from_str::<Marker>(&text.ok()??).ok()?.elsewhere.remove(name)?;
+    // It ends up in a command for the user to paste.
+    source.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c)).then_some(source)
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use skillhost_format::{Agent, Dependency, Lock, Manifest, VersionRange, normalize_name};
+use skillhost_format::{
+    Agent, Dependency, Lock, LockedPack, Manifest, VersionRange, normalize_name,
+};
 
 use super::registries::Registries;
 use super::scope::Scope;
@@ -117,6 +119,31 @@ pub(crate) fn target_of(scope: Scope, request: &AddRequest, lock: &Lock) -> Proj
             join_existing(scope, &hit.pack, &mut wanted)?;
             hit.pack
         }
+        Source::Git { url, path, reference, .. }
+            if request.name.is_none()
+                && !manifest.dependencies.values().any(|other| same_source(other, &wanted))
+                && let Some(pack) = listed_from(url, manifest, lock) =>
+        {
+            let is_plain = path.is_none()
+                && *reference == Reference::Default
+                && request.path.is_none()
+                && request.tag.is_none()
+                && request.branch.is_none()
+                && request.rev.is_none();
+            if !is_plain {
+                let hint = format!(
+                    "`skillhost add {pack}@VERSION` changes its version; to follow the repository itself, run `skillhost remove {pack}` first"
+                );
+                return Err(ProjectError::request(
+                    format!(
+                        "that repository is here already, as the pack `{pack}` from a registry"
+                    ),
+                    hint,
+                ));
+            }
+            wanted = manifest.dependencies[&pack].clone();
+            pack
+        }
         _ => {
             let pack = request
                 .name
@@ -143,6 +170,18 @@ pub(crate) fn target_of(scope: Scope, request: &AddRequest, lock: &Lock) -> Proj
     // As the manifest spells it, if it has the same source already.
     let typed = location.and(wanted.dir.clone().or(wanted.url.clone()));
     Ok(Target { pack, dependency: wanted, skills, registry, has_reference, is_latest, typed })
+}
+
+/// The pack that the manifest takes from a registry, and the registry from this repository. One
+/// repository may hold several packs, so the names must match too, or else be the built-in registry's.
+fn listed_from(url: &str, manifest: &Manifest, lock: &Lock) -> Option<String> {
+    let name = Source::Web(url.into()).name();
+    let is_it = |pack: &&LockedPack| {
+        pack.registry.as_ref().is_some_and(|registry| registry == COMMUNITY || pack.name == name)
+            && manifest.dependencies.contains_key(&pack.name)
+            && same_url(&pack.pin.location().to_lowercase(), &url.to_lowercase())
+    };
+    lock.packs.values().find(is_it).map(|pack| pack.name.clone())
 }
 
 /// Starts from the manifest's entry for the pack, if it has one, which must be of the same source.
@@ -209,8 +248,15 @@ fn free_name(source: &Source, wanted: &Dependency, manifest: &Manifest, lock: &L
         None => format!("{}-{plain}", owner.unwrap_or_default()),
     };
     let numbered = (2..).map(|number| format!("{plain:.40}-{number}"));
-    let mut names = [plain.clone(), qualified]
+    // On a git host, these say nothing without their owner.
+    let is_generic = wanted.git.as_ref().is_some_and(|url| !url.starts_with("file:"))
+        && wanted.path.is_none()
+        && ["skills", "agent-skills", "claude-skills", "agents", "plugins"]
+            .contains(&plain.as_str());
+    let mut names = (!is_generic)
+        .then(|| plain.clone())
         .into_iter()
+        .chain([qualified])
         .chain(numbered)
         .filter_map(|name| normalize_name(&name));
     let is_free =

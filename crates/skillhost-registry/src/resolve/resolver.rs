@@ -12,6 +12,7 @@ use super::scope::Scope;
 use super::selection::wants;
 use crate::error::{ProjectError, ProjectResult};
 use crate::memo::lock;
+use crate::redact::same_url;
 
 pub(super) type Packs = BTreeMap<String, LockedPack>;
 
@@ -41,12 +42,21 @@ pub(crate) struct Resolver<'a> {
     pub(super) unlock: Packset,
     /// The local sources that the user has just typed.
     typed: &'a [String],
+    /// Skills that another tool installed, and their folders in their sources.
+    imported: &'a [(String, String)],
     warnings: Mutex<Vec<Diagnostic>>,
 }
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(scope: Scope<'a>, old: &'a Lock) -> Self {
-        Self { scope, old, unlock: Packset::None, typed: &[], warnings: Mutex::default() }
+        Self {
+            scope,
+            old,
+            unlock: Packset::None,
+            typed: &[],
+            imported: &[],
+            warnings: Mutex::default(),
+        }
     }
 
     pub(crate) fn unlock(self, unlock: Packset) -> Self {
@@ -55,6 +65,28 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn typed(self, typed: &'a [String]) -> Self {
         Self { typed, ..self }
+    }
+
+    pub(crate) fn imported(self, imported: &'a [(String, String)]) -> Self {
+        Self { imported, ..self }
+    }
+
+    /// The names and folders of the skills that are here from the pack's source. Of two skills with
+    /// one name, the one in use stays in use.
+    pub(super) fn paths_in_use(
+        &self,
+        pack: &LockedPack,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let old = self
+            .old
+            .packs
+            .get(&pack.name)
+            .filter(|old| same_url(old.pin.location(), pack.pin.location()));
+        let locked = old
+            .into_iter()
+            .flat_map(|old| &old.skills)
+            .map(|skill| (skill.source_name(), skill.path.as_str()));
+        locked.chain(self.imported.iter().map(|(name, path)| (name.as_str(), path.as_str())))
     }
 
     pub(super) fn rules(&self) -> Rules<'a> {

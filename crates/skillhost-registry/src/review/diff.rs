@@ -23,6 +23,9 @@ pub struct SkillDiff {
     pub files: Vec<FileDiff>,
     /// What deserves a closer look.
     pub flags: Vec<Flag>,
+    /// Why the skill could not be compared. It differs, but no files are listed then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 /// How one file differs.
@@ -71,7 +74,18 @@ impl SkillDiff {
             pack: pack.into(),
             files,
             flags,
+            error: None,
         })
+    }
+
+    pub(crate) fn failed(name: &str, pack: &str, error: String) -> Self {
+        Self {
+            name: name.into(),
+            pack: pack.into(),
+            files: Vec::new(),
+            flags: Vec::new(),
+            error: Some(error),
+        }
     }
 }
 

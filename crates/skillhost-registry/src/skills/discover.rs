@@ -1,13 +1,14 @@
 //! Which folders of a tree are skills, and what they are called.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use skillhost_format::{Header, Lock, Naming, decode, is_ignored, normalize_name};
+use skillhost_format::{FileHash, Header, Lock, Naming, decode, is_ignored, normalize_name};
 
-use super::files::{SkillTree, skill_md};
+use super::files::{SkillTree, WHOLE_SOURCE, skill_md};
+use super::purpose::{Offering, declared_in, has_chapters, rank};
 use crate::context::Context;
 use crate::error::{Result, SourceError};
 use crate::tree::{Address, Entry, Kind, Tree, join};
@@ -25,7 +26,8 @@ pub struct Listed {
     pub path: String,
     /// What it says of itself.
     pub description: String,
-    /// Whether it asks to be installed only by name (`metadata.internal`).
+    /// Whether it is installed only by name: it asks for that with `metadata.internal`, or the source
+    /// does not mean to offer it, as with a test fixture.
     pub internal: bool,
 }
 
@@ -37,30 +39,57 @@ pub(crate) struct Discovered {
     pub(crate) shadowed: Vec<Listed>,
     /// The path of each `SKILL.md` that cannot be read, and why.
     pub(crate) unreadable: Vec<(String, SourceError)>,
+    /// The hash of each skill's `SKILL.md`, by its path.
+    texts: HashMap<String, FileHash>,
 }
 
 impl Discovered {
-    /// The skills, with a warning for each that was passed over; or why none could be read.
-    pub(crate) fn warn(self, context: &Context) -> Result<Vec<Listed>> {
-        for (_, error) in self.unreadable {
-            if self.skills.is_empty() {
-                return Err(error);
-            }
-            context.warn(format!("skipped a skill: {error}"));
+    /// For a source that lists its skills itself, with one of each name.
+    pub(crate) fn listed(skills: Vec<Listed>) -> Self {
+        Self { skills, ..Self::default() }
+    }
+
+    /// Takes the skill at `path` in place of any other of that name, if there is one there.
+    pub(crate) fn prefer(&mut self, name: &str, path: &str) {
+        let winner = self.skills.binary_search_by(|skill| skill.name.as_str().cmp(name));
+        let Ok(winner) = winner.map(|index| &mut self.skills[index]) else { return };
+        if let Some(other) =
+            self.shadowed.iter_mut().find(|other| other.name == name && other.path == path)
+        {
+            std::mem::swap(winner, other);
         }
-        for Listed { name, path, description, .. } in self.shadowed {
-            // Many repositories keep a copy of each skill for each agent, which is no news.
-            let winner = self.skills.binary_search_by(|skill| skill.name.cmp(&name));
-            if let Ok(winner) = winner.map(|index| &self.skills[index])
-                && winner.description != description
+        // The choice has been made before, so it is no news.
+        if winner.path == path {
+            self.shadowed.retain(|other| other.name != name);
+        }
+    }
+
+    /// The skills, with a warning for each that was passed over. With `only`, a large source would
+    /// otherwise bury those that matter, so only warnings that concern these names are given.
+    pub(crate) fn warn(self, context: &Context, only: Option<&[String]>) -> Vec<Listed> {
+        let winner = |name: &str| {
+            let index = self.skills.binary_search_by(|skill| skill.name.as_str().cmp(name));
+            index.ok().map(|index| &self.skills[index])
+        };
+        // An unreadable file has no name, so it may be any skill that is missing.
+        if only.is_none_or(|only| only.iter().any(|name| winner(name).is_none())) {
+            for (_, error) in &self.unreadable {
+                context.warn(format!("skipped a skill: {error}"));
+            }
+        }
+        for Listed { name, path, .. } in &self.shadowed {
+            // Many repositories keep the same file once for each agent, which is no news.
+            if let Some(winner) = winner(name)
+                && self.texts.get(&winner.path) != self.texts.get(path)
+                && only.map_or(!winner.internal, |only| only.contains(name))
             {
                 context.warn(format!(
-                    "skipped {path}: {} is also called `{name}`; `--path` chooses between them",
+                    "skipped {path}: {} is also called `{name}`, and differs; `--path` chooses between them",
                     winner.path
                 ));
             }
         }
-        Ok(self.skills)
+        self.skills
     }
 }
 
@@ -81,8 +110,7 @@ pub(crate) fn discover(
         folders: 0,
     };
     search.visit(start, 0)?;
-    let mut found = search.found;
-    found.sort_by_cached_key(|(folder, _)| (folder.path.split('/').count(), folder.path.clone()));
+    let Search { found, start, .. } = search;
 
     let mut discovered = Discovered::default();
     let mut readable = Vec::new();
@@ -105,34 +133,63 @@ pub(crate) fn discover(
         );
         context.check_pack_files(&tree.url, whole.len())?;
     }
-    tree.prefetch(
-        whole.iter().map(|(_, file)| file).chain(readable.iter().map(|(_, skill_md)| skill_md)),
-    )?;
+    let plugin_json = tree.find(&join(&start, ".claude-plugin/plugin.json")).ok().flatten();
+    let plugin_json = plugin_json.filter(|file| matches!(file.kind, Kind::File { .. }));
+    let skill_mds = readable.iter().map(|(_, skill_md)| skill_md);
+    tree.prefetch(whole.iter().map(|(_, file)| file).chain(skill_mds).chain(&plugin_json))?;
 
     let limits = &context.limits;
     let headers = readable.par_iter().map(|(folder, skill_md)| {
         let naming = Naming::Folder(if folder.path.is_empty() { pack } else { folder.name() });
         match tree.read(skill_md, ("skill-md-bytes", limits.skill_md_bytes)) {
-            Ok(bytes) => Ok(Header::parse(&bytes, naming, limits).map_err(|problem| {
-                SourceError::refused(&tree.url, &skill_md.path, problem.message)
-            })),
+            Ok(bytes) => Ok(match Header::parse(&bytes, naming, limits) {
+                Ok((header, _)) => Ok((
+                    header,
+                    FileHash::of(&bytes),
+                    folder.path.is_empty() && has_chapters(&bytes),
+                )),
+                Err(problem) => {
+                    Err(SourceError::refused(&tree.url, &skill_md.path, problem.message))
+                }
+            }),
             Err(error @ SourceError::Limit { .. }) => Ok(Err(error)),
             Err(error) => Err(error),
         }
     });
-    let mut by_name = BTreeMap::new();
-    for ((folder, skill_md), header) in readable.iter().zip(headers.collect::<Result<Vec<_>>>()?) {
-        match header {
-            Ok((Header { name, description, internal, .. }, _)) => {
-                let path = if folder.path.is_empty() { "." } else { &folder.path }.to_owned();
-                let skill = Listed { name, path, description, internal };
-                if by_name.contains_key(&skill.name) {
-                    discovered.shadowed.push(skill);
-                } else {
-                    by_name.insert(skill.name.clone(), skill);
-                }
+    let mut offering = Offering::default();
+    let mut loadable = Vec::new();
+    for ((folder, skill_md), read) in readable.iter().zip(headers.collect::<Result<Vec<_>>>()?) {
+        match read {
+            Ok((header, hash, has_chapters)) => {
+                offering.has_top_skill |= folder.path.is_empty();
+                offering.is_one_skill |= has_chapters && readable.len() > 1;
+                loadable.push((folder.path.as_str(), header, hash));
             }
             Err(cause) => discovered.unreadable.push((skill_md.path.clone(), cause)),
+        }
+    }
+    if let Some(file) = &plugin_json {
+        let bytes = tree.read(file, ("skill-md-bytes", limits.skill_md_bytes));
+        offering.declared = bytes.ok().and_then(|bytes| declared_in(&bytes));
+    }
+    let inside = join(&start, "");
+    let is_offered =
+        |path: &str| path == start || offering.offers(path.strip_prefix(&inside).unwrap_or(path));
+    // A source that has nothing else does mean to offer these.
+    let has_offers = loadable.iter().any(|(path, ..)| is_offered(path));
+    loadable.sort_by_cached_key(|(path, ..)| rank(path, is_offered(path)));
+
+    let mut by_name = BTreeMap::new();
+    for (folder, Header { name, description, internal, .. }, hash) in loadable {
+        let top = if offering.is_one_skill { WHOLE_SOURCE } else { "." };
+        let path = if folder.is_empty() { top } else { folder }.to_owned();
+        discovered.texts.insert(path.clone(), hash);
+        let internal = internal || has_offers && !is_offered(folder);
+        let skill = Listed { name, path, description, internal };
+        if by_name.contains_key(&skill.name) {
+            discovered.shadowed.push(skill);
+        } else {
+            by_name.insert(skill.name.clone(), skill);
         }
     }
     discovered.skills = by_name.into_values().collect();

@@ -6,6 +6,10 @@ use crate::context::Context;
 use crate::error::{Result, SourceError, within_limit};
 use crate::tree::{Entry, Kind, Tree, join};
 
+/// The path of a skill that is its whole source, with any other skills in there as its files. One
+/// that only stands at the top, beside them, has the path `.`.
+pub(crate) const WHOLE_SOURCE: &str = "./";
+
 const MAX_NESTING: usize = 64;
 
 #[derive(Default)]
@@ -30,7 +34,7 @@ impl SkillTree {
             context,
             tree,
             skill,
-            is_top: folder.path.is_empty(),
+            is_top: folder.path.is_empty() && path != WHOLE_SOURCE,
             trail: vec![folder.path],
             folders: 0,
         };

@@ -3,8 +3,9 @@
 mod copy;
 mod discover;
 mod files;
+mod purpose;
 
 pub use self::copy::Wanted;
 pub(crate) use self::copy::store_skills;
 pub use self::discover::Listed;
-pub(crate) use self::discover::discover;
+pub(crate) use self::discover::{Discovered, discover};

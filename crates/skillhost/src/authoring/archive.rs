@@ -41,6 +41,10 @@ impl Workspace {
 
         let pin = fetcher.resolve_local(file.as_ref())?.pin;
         let listed = fetcher.list_all(&pin, None, &Source::Local(archive.clone()).name())?;
+        // As `add` does. But an upload cannot name a skill, so a lone internal one is what was meant.
+        let has_others = listed.iter().any(|skill| !skill.internal);
+        let (passed_over, listed): (Vec<_>, Vec<_>) =
+            listed.into_iter().partition(|skill| skill.internal && has_others);
         let wanted: Vec<_> = listed.iter().map(|skill| Wanted::new(&skill.path, None)).collect();
         let files = fetcher
             .fetch(&pin, &wanted)?
@@ -50,6 +54,15 @@ impl Workspace {
         let skills: Vec<_> = listed.iter().map(|skill| skill.name.as_str()).zip(&files).collect();
         let mut diagnostics = self.project()?.copy_in_all(&skills, false)?.diagnostics;
         diagnostics.extend(warnings.try_iter());
+        if !passed_over.is_empty() {
+            let paths: Vec<_> =
+                passed_over.iter().take(5).map(|skill| skill.path.as_str()).collect();
+            let message = format!(
+                "not taken as skills of their own, being internal, fixtures or parts of another skill: {}",
+                paths.join(", ")
+            );
+            diagnostics.push(Diagnostic::warning("passed-over", message));
+        }
         Ok(Unpacked { skills: listed.into_iter().map(|skill| skill.name).collect(), diagnostics })
     }
 }

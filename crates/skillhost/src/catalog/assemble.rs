@@ -121,10 +121,12 @@ struct Gathered<'a> {
     walker: Walker<'a>,
     limits: &'a Arc<Limits>,
     without_installed: bool,
+    #[cfg_attr(not(feature = "registry"), allow(dead_code))]
+    user: Option<&'a UserDirs>,
 }
 
 impl<'a> Gathered<'a> {
-    fn new(builder: &CatalogBuilder, settings: &'a Settings) -> Self {
+    fn new(builder: &'a CatalogBuilder, settings: &'a Settings) -> Self {
         let mut walker = Walker::new(&settings.limits);
         walker.confine_links = builder.confine_links;
         // Agents get links to plugin skills, which must not be found a second time.
@@ -139,6 +141,7 @@ impl<'a> Gathered<'a> {
             walker,
             limits: &settings.limits,
             without_installed: builder.without_installed,
+            user: builder.user.as_ref(),
         }
     }
 
@@ -209,6 +212,10 @@ impl<'a> Gathered<'a> {
 
     fn project(&mut self, places: &Places, manifest: &Manifest, environment: &Environment) {
         let installed = Installed::read(places, &mut self.walker.diagnostics);
+        #[cfg(feature = "registry")]
+        if let Some(user) = self.user {
+            self.walker.diagnostics.extend(installed.yanked(&user.cache));
+        }
         self.walker.own_links.extend(installed.own_links(places));
         if self.without_installed {
             self.walker.skipped_names.extend(installed.names().cloned());

@@ -41,6 +41,19 @@ impl Installed {
         }
     }
 
+    /// A warning for each installed version that some command has seen to be yanked.
+    #[cfg(feature = "registry")]
+    pub(crate) fn yanked(&self, cache: &Path) -> Vec<Diagnostic> {
+        let mut packs: Vec<_> =
+            self.receipts.skills.values().map(|receipt| &receipt.pack).collect();
+        packs.sort_unstable_by_key(|pack| &pack.name);
+        packs.dedup_by_key(|pack| &pack.name);
+        packs
+            .into_iter()
+            .filter_map(|pack| skillhost_registry::host::yank_in_cache(cache, pack))
+            .collect()
+    }
+
     /// The names of the installed skills.
     pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
         self.receipts.skills.keys()

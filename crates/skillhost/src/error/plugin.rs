@@ -94,6 +94,7 @@ pub enum PluginError {
     Io(#[from] io::Error),
 }
 
+#[cfg(feature = "registry")]
 impl PluginError {
     pub(crate) fn refusal(what: impl ToString, cause: impl ToString) -> Self {
         Self::Refused { what: what.to_string(), cause: cause.to_string(), advice: None }

@@ -34,6 +34,11 @@ impl Host for WorkspaceHost {
         own.filter_map(|skill| Some((skill.name().to_owned(), whole(skill.path()?)))).collect()
     }
 
+    fn count_named(&self, name: &str) -> Option<usize> {
+        let catalog = self.workspace.catalog().home_skills(true).build().ok()?;
+        Some(catalog.named(name).ok()?.len())
+    }
+
     fn guests(&self, profile: Option<&str>) -> Result<Guests, Diagnostic> {
         self.find_guests(profile)
             .map_err(|error| Diagnostic::warning(error.code(), error.to_string()))

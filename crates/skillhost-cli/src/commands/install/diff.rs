@@ -21,6 +21,9 @@ impl Args {
         if diffs.is_empty() {
             ui.status("Unchanged", "there are no local edits");
         }
-        ui.result(&json!({ "diffs": diffs }), || report::diffs(ui, &diffs))
+        ui.result(&json!({ "diffs": diffs }), || report::diffs(ui, &diffs))?;
+        report::failures(diffs.iter().filter_map(|diff| {
+            Some(format!("`{}` was not compared: {}", diff.name, diff.error.as_ref()?))
+        }))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use skillhost::Outcome;
 use skillhost::registry::{Action, Backup, FileChange, PackChange, SkillDiff};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::output::{Ui, bold, count, cyan, dim, green, plain, red, short_path, yellow};
 
 /// More names than this on a line are counted.
@@ -114,4 +114,14 @@ pub(super) fn backups(ui: &Ui, backups: &[Backup]) -> Result {
         ui.line([yellow(format!("{:>12} ", "Backed up")), plain(what)])?;
     }
     Ok(())
+}
+
+/// Ends a command that did what it could, and could not do these things.
+pub(super) fn failures(failures: impl Iterator<Item = String>) -> Result {
+    let failures: Vec<_> = failures.collect();
+    if failures.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::new("partly-failed", failures.join("\n")))
+    }
 }

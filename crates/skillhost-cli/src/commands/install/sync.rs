@@ -28,9 +28,14 @@ impl Args {
         if ui.json || ui.quiet {
             return Ok(());
         }
-        if !report::is_idle(&outcome) {
-            ui.line([])?;
+        if report::is_idle(&outcome) {
+            ui.status(
+                "Unchanged",
+                "the installed skills are those of the lock; `skillhost list` shows them",
+            );
+            return Ok(());
         }
+        ui.line([])?;
         list::print(ui, &context.catalog()?, false)
     }
 }

@@ -5,7 +5,7 @@ use skillhost::registry::Action;
 use super::report;
 use super::scope::Scope;
 use crate::context::Context;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 
 /// Move packs to the newest versions within their ranges, merging local edits
 #[derive(clap::Args)]
@@ -55,6 +55,14 @@ impl Args {
                 "to make exactly these changes: skillhost update{words} --reviewed {}",
                 plan.hex()
             ));
+        }
+        // Each has been shown among the diagnostics.
+        if outcome
+            .diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.is_error() && diagnostic.code != "plugin-faulty")
+        {
+            return Err(Failure::exit(1));
         }
         Ok(())
     }

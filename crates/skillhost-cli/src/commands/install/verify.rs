@@ -18,6 +18,7 @@ impl Args {
         let (ui, found) = (&context.ui, context.project(self.scope.global)?.verify()?);
         ui.result(&found, || {
             report::backups(ui, &found.backups)?;
+            found.diagnostics.iter().for_each(|diagnostic| ui.diagnostic(diagnostic));
             match found.drift.as_slice() {
                 [] => ui.line([plain(format!("{} verified", count(found.checked, "skill")))]),
                 all => all.iter().try_for_each(|drift| {
@@ -31,7 +32,7 @@ impl Args {
         let hint = if found.drift.iter().all(|drift| drift.kind == DriftKind::Edited) {
             "`skillhost diff` shows the edits, and `skillhost sync --force` moves them to a backup"
         } else {
-            "`skillhost sync` mends all but local edits"
+            "`skillhost sync` repairs all but local edits"
         };
         Err(Failure::new("drift", format!("found {}", count(found.drift.len(), "difference")))
             .hint(hint))

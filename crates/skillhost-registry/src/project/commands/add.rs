@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use skillhost_format::{Lock, LockedPack, LockedSkill, VersionRange};
 
 use crate::error::{ProjectError, ProjectResult};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, label};
 use crate::plan::Install;
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
-use crate::resolve::{AddRequest, Packset, Rules, Target, target_of, usable_name};
+use crate::resolve::{AddRequest, Packset, Rules, Target, reference_of, target_of, usable_name};
 
 pub(crate) fn add_all(setup: &Setup, requests: &[AddRequest]) -> ProjectResult<Outcome> {
     let mut session = Session::open(setup, Needs::Lock)?;
@@ -29,11 +29,25 @@ pub(super) fn depend_on(
     session: &mut Session,
     requests: &[AddRequest],
 ) -> ProjectResult<(Lock, Vec<String>)> {
-    let (mut packs, mut local) = (Vec::new(), Vec::new());
+    let (mut packs, mut local, mut narrow) = (Vec::new(), Vec::new(), Vec::new());
     let (mut reread, mut unranged) = (BTreeSet::new(), BTreeSet::new());
     for request in requests {
         let mut target = target_of(session.scope(), request, &session.lock)?;
         select(session, &mut target, request)?;
+        if target.has_reference && !target.skills.is_empty() {
+            // Two requests of one command cannot both be met, and no lock would show that the first lost.
+            let earlier = session
+                .manifest
+                .dependencies
+                .get(&target.pack)
+                .filter(|_| packs.contains(&target.pack));
+            if earlier
+                .is_some_and(|earlier| reference_of(earlier) != reference_of(&target.dependency))
+            {
+                return Err(one_version(&target.pack, "two of them are asked for".into()));
+            }
+            narrow.push((target.pack.clone(), target.skills.clone()));
+        }
         let Target { pack, mut dependency, registry, skills, is_latest, typed, .. } = target;
         if dependency.is_from_registry() && dependency.version.is_none() {
             dependency.version = Some(VersionRange::any());
@@ -51,6 +65,9 @@ pub(super) fn depend_on(
     }
     let unlock = if reread.is_empty() { Packset::None } else { Packset::Packs(reread) };
     let lock = session.resolve(unlock, &local)?;
+    for (pack, _) in &narrow {
+        check_unmoved(&session.lock, &lock, pack, &narrow)?;
+    }
     for (request, name) in requests.iter().zip(&packs) {
         lock.packs.get(name).map_or(Ok(()), |pack| check_renames(request, pack))?;
     }
@@ -109,4 +126,39 @@ fn check_renames(request: &AddRequest, pack: &LockedPack) -> ProjectResult<()> {
             names(),
         ))
     })
+}
+
+/// Whoever names one skill at a version does not mean to change the others of its pack.
+fn check_unmoved(
+    old: &Lock,
+    new: &Lock,
+    pack: &str,
+    named: &[(String, Vec<String>)],
+) -> ProjectResult<()> {
+    let (Some(old), Some(new)) = (old.packs.get(pack), new.packs.get(pack)) else { return Ok(()) };
+    let is_named = |name: &str| {
+        named
+            .iter()
+            .any(|(other, skills)| other == pack && skills.iter().any(|skill| skill == name))
+    };
+    let stays = |skill: &LockedSkill| {
+        new.skills
+            .iter()
+            .any(|new| (new.source_name(), new.digest) == (skill.source_name(), skill.digest))
+    };
+    match old.skills.iter().find(|skill| !is_named(skill.source_name()) && !stays(skill)) {
+        Some(moved) => Err(one_version(
+            pack,
+            format!("that one would also change `{}`, which is at {}", moved.name, label(old)),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn one_version(pack: &str, problem: String) -> ProjectError {
+    ProjectError::request(
+        format!("the pack `{pack}` has one version for all its skills, and {problem}"),
+        "to move them all, add that version without naming a skill; to keep both, take the new one \
+         from its repository as a pack of its own, with `--name NAME`",
+    )
 }

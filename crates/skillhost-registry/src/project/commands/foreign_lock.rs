@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use sha2::{Digest as _, Sha256};
-use skillhost_format::{Diagnostic, decode};
+use skillhost_format::{Diagnostic, decode, is_skill_file};
 
 use crate::address::is_path;
 use crate::content::Files;
@@ -27,6 +27,7 @@ pub(super) struct ForeignSkill {
     source_base_url: Option<String>,
     #[serde(rename = "ref")]
     reference: Option<String>,
+    skill_path: Option<String>,
     #[serde(alias = "skillFolderHash")]
     computed_hash: Option<String>,
 }
@@ -62,6 +63,13 @@ impl ForeignSkill {
             "node_modules" => None,
             _ => url.contains("://").then(|| url.clone()),
         }
+    }
+
+    /// Its folder in its source, where the lock has that.
+    pub(super) fn folder(&self) -> Option<String> {
+        let path = self.skill_path.as_ref()?.trim_start_matches("./");
+        let (folder, file) = path.rsplit_once('/').unwrap_or((".", path));
+        Some(if is_skill_file(file) { folder } else { path }.to_owned())
     }
 
     /// Whether the files are known to be those that the `skills` CLI installed.

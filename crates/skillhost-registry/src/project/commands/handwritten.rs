@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use skillhost_format::{Diagnostic, Header, Naming, SkillFiles};
 
+use super::remove::forget_disabled;
 use crate::content::{Content, Files, files_of, named};
 use crate::disk::{Shelf, Step, Transaction};
 use crate::error::{ProjectError, ProjectResult, within_limit};
@@ -50,10 +51,16 @@ pub(crate) fn copy_in_all(
     for (name, files) in skills {
         let name = usable_name(name)?;
         refuse_installed(&session, &name)?;
+        if session.present().disabled.contains(&name) {
+            session.outcome.warn(
+                "disabled",
+                format!("`{name}` is disabled; `skillhost why {name}` says how to show it"),
+            );
+        }
         let content = Some(Content::Files(checked(setup, &name, files, &mut session.outcome)?));
         let folder = session.layout.folder(&name, Shelf::Shared);
-        let displaces = session.layout.guest_links.is_taken(&folder);
-        let mut in_the_way = displaces.then(|| folder.clone());
+        let displaces = session.layout.guest_links.is_taken(&folder).then(|| folder.clone());
+        let mut in_the_way = displaces.clone();
         for (_, path) in existing.iter().filter(|(other, _)| *other == name) {
             if real_path(path)? != real_path(&folder)? {
                 in_the_way.get_or_insert(path.clone());
@@ -76,7 +83,9 @@ pub(crate) fn copy_in_all(
             disposable: None,
         });
     }
-    if !transaction.evictions.is_empty() || transaction.steps.iter().any(|step| step.displaces) {
+    if !transaction.evictions.is_empty()
+        || transaction.steps.iter().any(|step| step.displaces.is_some())
+    {
         ignore_private(&session.layout, &mut transaction);
     }
     session.commit(transaction, None)
@@ -106,9 +115,15 @@ fn checked(
 }
 
 pub(crate) fn discard(setup: &Setup, path: &Path) -> ProjectResult<Outcome> {
-    let session = Session::open(setup, Needs::Lock)?;
+    let mut session = Session::open(setup, Needs::Lock)?;
+    let path = session.layout.entry(&setup.places.root().join(path))?;
+    let is_it = |(_, found): &(String, PathBuf)| {
+        session.layout.entry(found).is_ok_and(|found| found == path)
+    };
+    if let Some((name, _)) = setup.own_skills().into_iter().find(is_it) {
+        forget_disabled(&mut session, &name)?;
+    }
     let layout = &session.layout;
-    let path = layout.entry(&setup.places.root().join(path))?;
     if [&layout.skills, &layout.manifest, &layout.lock, &layout.private]
         .iter()
         .any(|ours| ours.starts_with(&path))

@@ -47,12 +47,27 @@ pub(crate) fn import(setup: &Setup, options: &ImportOptions) -> ProjectResult<Ou
         let request = requests.entry(source.clone()).or_insert_with(|| AddRequest::new(source));
         request.agents.extend(take_over(&session, &name, &folder_name(written), &mut how)?);
         request.skills.push(name.clone());
+        session.imported_paths.extend(skill.folder().map(|folder| (name.clone(), folder)));
         skills.insert(name, skill);
     }
     let mut requests: Vec<_> = requests.into_values().collect();
+    name_apart(&mut requests);
     let lock = lock_what_remains(&mut session, &mut requests)?;
     compare(&mut session, &lock, &skills, &mut how)?;
     session.install(lock, &how)
+}
+
+/// A pack has one version, and the `skills` CLI pins each skill by itself. So each further ref of a
+/// repository becomes a pack of its own. The requests are sorted by source.
+fn name_apart(requests: &mut [AddRequest]) {
+    let repository = |request: &AddRequest| request.source.split('#').next().map(str::to_owned);
+    for same in requests.chunk_by_mut(|a, b| repository(a) == repository(b)) {
+        for request in same.iter_mut().skip(1) {
+            let (source, reference) = request.source.split_once('#').unwrap_or_default();
+            request.name =
+                Source::parse(source).ok().map(|source| format!("{}-{reference}", source.name()));
+        }
+    }
 }
 
 /// The foreign lock may be a stranger's, and must not copy the user's other files in.

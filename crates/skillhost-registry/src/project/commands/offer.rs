@@ -6,7 +6,7 @@ use semver::Version;
 use serde::Serialize;
 use skillhost_format::{LockedSkill, VersionRange};
 
-use crate::error::{ProjectError, ProjectResult};
+use crate::error::{ProjectError, ProjectResult, newest_of};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
 use crate::resolve::{
@@ -52,7 +52,7 @@ pub(crate) fn offer(setup: &Setup, request: &AddRequest) -> ProjectResult<Offer>
             || registries.url_of(dependency.registry.as_deref()),
             |(_, url)| Ok(url),
         )?;
-        let releases = registries.open(&url)?.releases(&pack)?;
+        let releases = registries.releases(&url, &pack)?;
         let range = dependency.version.unwrap_or_else(VersionRange::any);
         let Some(release) =
             releases.iter().rfind(|release| !release.yanked && range.matches(&release.version))
@@ -64,7 +64,7 @@ pub(crate) fn offer(setup: &Setup, request: &AddRequest) -> ProjectResult<Offer>
             return Err(ProjectError::NoVersion {
                 pack,
                 range: range.to_string(),
-                versions: versions.collect(),
+                versions: newest_of(versions.collect()),
             });
         };
         let listed = release
@@ -75,7 +75,8 @@ pub(crate) fn offer(setup: &Setup, request: &AddRequest) -> ProjectResult<Offer>
         (Some(release.version.clone()), listed.collect())
     } else {
         let resolver = Resolver::new(session.scope(), &session.lock).typed(typed.as_slice());
-        let pinned = pin_direct(&resolver, &pack, &dependency)?;
+        let mut pinned = pin_direct(&resolver, &pack, &dependency)?;
+        pinned.only = Some(skills.clone()).filter(|skills| !skills.is_empty());
         let listed = list_direct(&resolver, &pinned, false)?.into_iter();
         (
             pinned.version,

@@ -7,7 +7,7 @@ use crate::outcome::Outcome;
 use crate::plan::Install;
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
-use crate::resolve::{Packset, usable_name};
+use crate::resolve::Packset;
 
 /// How to [`Project::remove`](crate::Project::remove).
 #[derive(Debug, Clone, Default)]
@@ -25,8 +25,10 @@ pub(crate) fn remove(
     force: bool,
 ) -> ProjectResult<Outcome> {
     let mut session = Session::open(setup, Needs::Lock)?;
-    let mut names =
-        names.iter().map(|name| usable_name(name.as_ref())).collect::<ProjectResult<Vec<_>>>()?;
+    let mut names = names
+        .iter()
+        .map(|name| session.name_for(name.as_ref()))
+        .collect::<ProjectResult<Vec<_>>>()?;
     names.sort();
     names.dedup();
     let (packs, skills): (Vec<_>, Vec<_>) = names
@@ -49,6 +51,16 @@ pub(crate) fn remove(
         session
             .outcome
             .warn("still-required", format!("`{name}` stays, since {}", requirers(&lock, name)));
+    }
+    let gone = session.lock.skills().map(|(_, skill)| skill.name.clone());
+    let gone: Vec<_> = gone
+        .filter(|name| {
+            session.manifest.skills.disabled.contains(name)
+                && lock.skills().all(|(_, skill)| skill.name != *name)
+        })
+        .collect();
+    for name in gone {
+        forget_disabled(&mut session, &name)?;
     }
     session.install(lock, &Install { force, ..Install::default() })
 }
@@ -126,4 +138,16 @@ fn requirers(lock: &Lock, name: &str) -> String {
     let packs = lock.packs.values().filter(|pack| pack.requires.contains_key(name));
     let names: Vec<_> = packs.map(|pack| pack.name.as_str()).collect();
     format!("the pack `{name}` is required by `{}`", names.join("` and `"))
+}
+
+/// Takes a skill that is being removed out of `skills.disabled`, or the next one of that name would
+/// be hidden with no word. But the entry stays if it also hides another skill that is here now.
+pub(super) fn forget_disabled(session: &mut Session, name: &str) -> ProjectResult<()> {
+    let Some(host) = &session.setup.host else { return Ok(()) };
+    if session.manifest.skills.disabled.iter().any(|other| other == name)
+        && host.count_named(name) == Some(1)
+    {
+        session.edit(|editor| editor.set_disabled(name, false))?;
+    }
+    Ok(())
 }

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::repeat;
+use std::mem;
 
-use skillhost_format::{Digest, Lock, LockedPack, LockedSkill};
+use skillhost_format::{Diagnostic, Digest, Hint, Lock, LockedPack, LockedSkill};
 
 use crate::content::Files;
 use crate::disk::{Shelf, read_files};
-use crate::error::{ProjectError, ProjectResult, Result};
+use crate::error::{ProjectError, ProjectResult, Result, with_hint};
 use crate::outcome::Outcome;
 use crate::parallel::in_parallel;
-use crate::plan::{Install, upstream_files};
+use crate::plan::{Install, Plan, upstream_files};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
-use crate::resolve::{Packset, usable_name};
+use crate::resolve::Packset;
 use crate::review::SkillDiff;
 
 /// How to [`Project::update`](crate::Project::update).
@@ -32,31 +33,67 @@ pub struct UpdateOptions {
 
 pub(crate) fn update(setup: &Setup, options: &UpdateOptions) -> ProjectResult<Outcome> {
     let mut session = Session::open(setup, Needs::Lock)?.existing()?;
-    let packs = options
-        .names
-        .iter()
-        .map(|name| pack_named(&session, name))
-        .collect::<ProjectResult<BTreeSet<_>>>()?;
-    let lock = session
-        .resolve(if packs.is_empty() { Packset::All } else { Packset::Packs(packs) }, &[])?;
-    let plan = Digest::of_bytes(lock.to_string().as_bytes());
-    if options.reviewed.is_some_and(|reviewed| reviewed != plan) {
+    let named = options.names.iter().map(|name| pack_named(&session, name));
+    let named = named.collect::<ProjectResult<BTreeSet<_>>>()?;
+    let how = Install { force: options.force, dry_run: options.dry_run, ..Install::default() };
+    let all = if named.is_empty() { Packset::All } else { Packset::Packs(named.clone()) };
+    let (lock, mut plan) = match prepare(&mut session, all, &how) {
+        Ok(prepared) => prepared,
+        Err(error) => prepare_the_rest(&mut session, named, &how).ok_or(error)?,
+    };
+    let digest = Digest::of_bytes(lock.to_string().as_bytes());
+    if options.reviewed.is_some_and(|reviewed| reviewed != digest) {
         let problem = "the update is no longer the one that was reviewed";
         return Err(ProjectError::request(
             problem,
             "review it again with `skillhost update --dry-run`",
         ));
     }
-    session.outcome.plan = Some(plan);
-    session.outcome.diffs = upstream_changes(&session, &lock)?;
-    session.install(
-        lock,
-        &Install { force: options.force, dry_run: options.dry_run, ..Install::default() },
-    )
+    session.outcome.plan = Some(digest);
+    session.outcome.diffs = mem::take(&mut plan.outcome.diffs);
+    session.carry_out(&lock, plan, &how)
+}
+
+/// The lock and the plan for updating these packs. Any warnings are the plan's.
+fn prepare(session: &mut Session, packs: Packset, how: &Install) -> ProjectResult<(Lock, Plan)> {
+    let known = session.outcome.diagnostics.len();
+    let lock = session.resolve(packs, &[])?;
+    let warnings = session.outcome.diagnostics.split_off(known);
+    let diffs = upstream_changes(session, &lock)?;
+    let mut plan = session.plan(&lock, how)?;
+    plan.outcome.diagnostics.splice(..0, warnings);
+    plan.outcome.diffs = diffs;
+    Ok((lock, plan))
+}
+
+/// Tries each pack alone, and prepares the update of those that work, with an error for each other.
+/// `None` if that would change nothing.
+fn prepare_the_rest(
+    session: &mut Session,
+    named: BTreeSet<String>,
+    how: &Install,
+) -> Option<(Lock, Plan)> {
+    let packs = if named.is_empty() { session.lock.packs.keys().cloned().collect() } else { named };
+    if packs.len() < 2 {
+        return None;
+    }
+    let (mut sound, mut failures) = (BTreeSet::new(), Vec::new());
+    for pack in packs {
+        match prepare(session, Packset::Packs([pack.clone()].into()), how) {
+            Ok(_) => _ = sound.insert(pack),
+            Err(error) => failures.push(Diagnostic::error(
+                error.code(),
+                format!("`{pack}` was not updated: {}", with_hint(&error)),
+            )),
+        }
+    }
+    let (lock, mut plan) = prepare(session, Packset::Packs(sound), how).ok()?;
+    plan.outcome.diagnostics.extend(failures);
+    (lock != session.lock).then_some((lock, plan))
 }
 
 fn pack_named(session: &Session, typed: &str) -> ProjectResult<String> {
-    let name = usable_name(typed)?;
+    let name = session.name_for(typed)?;
     if session.manifest.dependencies.contains_key(&name) || session.lock.packs.contains_key(&name) {
         return Ok(name);
     }
@@ -97,15 +134,13 @@ fn upstream_changes(session: &Session, new: &Lock) -> ProjectResult<Vec<SkillDif
     for (name, [old, new]) in changed {
         // The old version may be gone from its server, which must not stop the way off it.
         let installed = || {
-            session.layout.check_skills().and_then(|()| {
-                let on_demand = old.is_some_and(|(pack, _)| pack.on_demand);
-                read_files(
-                    &session
-                        .layout
-                        .folder(name, if on_demand { Shelf::OnDemand } else { Shelf::Shared }),
-                    limits,
-                )
-            })
+            session.layout.check_skills()?;
+            let shelf = if old.is_some_and(|(pack, _)| pack.on_demand) {
+                Shelf::OnDemand
+            } else {
+                Shelf::Shared
+            };
+            read_files(&session.layout.folder(name, shelf), limits)
         };
         let before = files(old).or_else(|_| installed()).unwrap_or_default();
         let pack = new.or(old).map_or("", |(pack, _)| &pack.name);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use skillhost_format::{Digest, LockedPack, LockedSkill};
+use skillhost_format::{Diagnostic, Digest, LockedPack, LockedSkill};
 
 use crate::content::digest_of;
 use crate::disk::examine;
@@ -14,6 +14,7 @@ use crate::plan::{Install, Plan, Surveyed, plan_arrangement, survey, upstream_fi
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
 use crate::resolve::{check_lock, disagreement};
+use crate::yanks::known_yank;
 
 /// What [`Project::verify`](crate::Project::verify) found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -26,6 +27,9 @@ pub struct Verification {
     /// Where the user's edits went, if a command had been killed and had to be finished first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub backups: Vec<Backup>,
+    /// What is no drift and yet worth knowing, such as a version that has been yanked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// One way in which a project is not as its manifest and lock say.
@@ -106,7 +110,10 @@ pub(crate) fn verify(setup: &Setup) -> ProjectResult<Verification> {
         }
     }
     let checked = session.lock.skills().count();
-    Ok(Verification { checked, drift: found, backups: session.take_recovered() })
+    let cache = &session.setup.fetcher.context().cache;
+    let diagnostics =
+        session.lock.packs.values().filter_map(|pack| known_yank(cache, &pack.into())).collect();
+    Ok(Verification { checked, drift: found, diagnostics, backups: session.take_recovered() })
 }
 
 fn drift_of(

@@ -6,7 +6,7 @@ use pubgrub::Ranges;
 use semver::Version;
 use skillhost_format::{LockedPack, PackRequirement, VersionRange};
 
-use crate::error::ProjectResult;
+use crate::error::{ProjectResult, newest_of};
 use crate::index::Release;
 use crate::resolve::resolver::Resolver;
 
@@ -51,10 +51,7 @@ impl Known {
         let mut all: Vec<_> = self.candidates.keys().map(|version| (version, "")).collect();
         all.extend(self.yanked.iter().map(|version| (version, " (yanked)")));
         all.sort();
-        all[all.len().saturating_sub(20)..]
-            .iter()
-            .map(|(version, note)| format!("{version}{note}"))
-            .collect()
+        newest_of(all.iter().map(|(version, note)| format!("{version}{note}")).collect())
     }
 }
 
@@ -77,7 +74,7 @@ pub(super) fn candidates(
         .and_then(|dependency| dependency.version.as_ref());
     let locked = locked.filter(|(version, _)| range.is_none_or(|range| range.matches(version)));
     if !held || locked.is_none() {
-        for release in resolver.registries().open(registry)?.releases(name)? {
+        for release in resolver.registries().releases(registry, name)? {
             if release.yanked {
                 known.yanked.push(release.version);
             } else {

@@ -1,12 +1,15 @@
 //! Says why there is no solution, in the ranges that people wrote.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use pubgrub::{DerivationTree, External, Ranges};
 use semver::Version;
 
 use super::provider::{Provider, ROOT};
-use crate::error::ProjectError;
+use crate::error::{ProjectError, abridged, newest_of};
+
+const MOST_REASONS: usize = 16;
 
 /// Lists the facts that cannot all hold, the manifest's first.
 pub(super) fn explain(
@@ -64,9 +67,14 @@ pub(super) fn explain(
             }
         }
     }
+    let mut facts = Vec::from_iter(facts);
+    // Only the first few are shown, and a pack's newest versions are the ones that people want.
+    facts.sort_by_key(|((name, _), versions)| (name.clone(), Reverse(versions.last().cloned())));
     let facts = facts.into_iter().map(|((name, fact), versions)| {
-        let versions: Vec<_> = versions.iter().map(Version::to_string).collect();
+        let versions = newest_of(versions.iter().map(Version::to_string).collect());
         format!("{name} {} {fact}", versions.join(", "))
     });
-    ProjectError::Unsolvable { reasons: asked.into_iter().chain(facts).collect() }
+    ProjectError::Unsolvable {
+        reasons: abridged(asked.into_iter().chain(facts).collect(), MOST_REASONS),
+    }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::handle::Plugins;
 use super::view::files_of;
 use crate::error::{Error, PluginError};
+use crate::plugins::folders::workspace_folder;
 use crate::plugins::{Plugin, PluginLocation};
 
 impl Plugins<'_> {
@@ -33,7 +34,10 @@ impl Plugins<'_> {
             return Err(error.advising(format!("run `skillhost plugin remove {id}{flag}`")).into());
         }
 
-        self.revoke(id)?;
+        // A workspace with a file of its own approved that one, and not the one that goes.
+        self.revoke(id, |workspace| {
+            !files_of(&workspace_folder(workspace.as_ref()), id).is_empty()
+        })?;
         for file in &files {
             edit.plugin_file(file, None)?;
         }

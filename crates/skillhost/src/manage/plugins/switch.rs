@@ -163,7 +163,7 @@ impl Plugins<'_> {
     pub fn disable(&self, id: &str) -> Result<PluginOutcome, Error> {
         let mut edit = self.project()?.edit()?;
         self.inspect(id)?;
-        self.revoke(id)?;
+        self.revoke(id, |_| false)?;
         let view = self.view()?;
         if view.expose(id).is_some()
             && view.with_id(id)?.iter().any(|plugin| plugin.approval() == Approval::Granted)
@@ -187,11 +187,18 @@ impl Plugins<'_> {
         Ok(PluginOutcome::new(self.inspect(id)?, diagnostics))
     }
 
-    /// Withdraws this workspace's approval or, when global, all of them.
-    pub(super) fn revoke(&self, id: &str) -> Result<(), Error> {
+    /// Withdraws this workspace's approval or, when global, all but those of the workspaces that `spares` names.
+    pub(super) fn revoke(&self, id: &str, spares: impl Fn(&str) -> bool) -> Result<(), Error> {
         let key = self.key();
         Ok(approvals::edit(self.user()?, |records| {
-            records.retain(|record| record.id != id || (!self.global && record.workspace != key));
+            let is_spared = |record: &Record| {
+                if self.global {
+                    record.workspace.as_deref().is_some_and(&spares)
+                } else {
+                    record.workspace != key
+                }
+            };
+            records.retain(|record| record.id != id || is_spared(record));
         })?)
     }
 
