@@ -85,7 +85,9 @@ fn strict_schemas_require_everything_and_null_counts_as_left_out() {
     let mut chat = chat(&catalog(many(300)), options());
     for tool in Adapter::OpenAiResponses.tools(&chat.tools()) {
         let properties = tool["parameters"]["properties"].as_object().unwrap();
-        assert_eq!(tool["parameters"]["required"], Value::from_iter(properties.keys().cloned()));
+        let required = tool["parameters"]["required"].as_array().unwrap();
+        assert_eq!(required.len(), properties.len());
+        assert!(properties.keys().all(|name| required.contains(&json!(name))), "{tool}");
         assert_eq!(tool["strict"], true);
     }
     assert!(!call(&mut chat, "search_skills", json!({"query": "topic1", "limit": null})).is_error);

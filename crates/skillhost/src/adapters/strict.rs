@@ -35,7 +35,13 @@ fn strict(schema: &Value) -> Option<Value> {
         }
     }
     let mut strict = schema.clone();
-    strict["required"] = properties.keys().cloned().collect();
+    // Whether a map keeps its keys in order depends on a feature of serde_json that the program
+    // chooses. So the schema's own list gives the order, and the optional properties follow.
+    let mut names: Vec<_> = properties.keys().cloned().collect();
+    names.sort_by_key(|name| {
+        elements(&schema["required"]).position(|required| required == name).unwrap_or(usize::MAX)
+    });
+    strict["required"] = names.into();
     strict["properties"] = properties.into();
     Some(strict)
 }
