@@ -182,8 +182,7 @@ fn the_switches_follow_later_changes() {
     }
 
     world.skill(".claude/skills/pulled", "Came with a pull.", "");
-    let reply = Chat::new(&world, "claude-code", "one").start("startup");
-    assert_eq!(reply.output["hookSpecificOutput"]["reloadSkills"], true);
+    Chat::new(&world, "claude-code", "one").start("startup");
     assert_eq!(overrides(&world)["pulled"], "off");
     world.run(&["use", "--none"]).ok();
     assert!(world.path(".claude/skills/deploy/SKILL.md").exists());
@@ -234,9 +233,6 @@ fn an_always_skill_that_the_agent_would_cut_is_given_by_path() {
 #[test]
 fn sync_does_not_pretend_to_apply_a_profile() {
     let world = attached();
-    world
-        .run(&["sync", "--profile", "support"])
-        .ok()
-        .says("skillhost use support")
-        .says("postgres");
+    world.run(&["sync", "--profile", "support"]).ok().says("skillhost use support");
+    assert_eq!(world.listed().len(), 8);
 }

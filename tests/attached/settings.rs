@@ -135,6 +135,18 @@ fn a_file_that_we_made_stays_once_the_user_has_written_in_it() {
 }
 
 #[test]
+fn gemini_gets_its_ignore_file_at_once_and_that_is_all_that_stays() {
+    let world = user();
+    world.run(&["add", "starter"]).ok();
+    let before = Snapshot::of(&world.work);
+    world.run(&["attach", "gemini-cli"]).ok();
+    assert!(world.read(".geminiignore").contains("!/.agents/skills/**"));
+    world.run(&["detach"]).ok();
+    fs::remove_file(world.path(".geminiignore")).unwrap();
+    assert_eq!(Snapshot::of(&world.work), before);
+}
+
+#[test]
 fn a_teammate_can_take_out_committed_hooks() {
     let (author, teammate) = (user(), user());
     author.write(CLAUDE, "{\n  \"model\": \"opus\"\n}\n");

@@ -85,6 +85,11 @@ fn a_pulled_update_is_installed_but_a_new_source_is_not() {
     assert_eq!(start(&world).notice, "");
     assert!(world.read(DEPLOY).contains("Second."));
 
+    author.skill(".agents/skills/by-hand", "Needs only a link.", "");
+    pull(&world, &author);
+    assert_eq!(start(&world).output["hookSpecificOutput"]["reloadSkills"], true);
+    assert!(world.path(".claude/skills/by-hand/SKILL.md").exists());
+
     pack(&forge, "strange", &["strange"]);
     let server = forge.serve(Serving::default());
     author.run(&["add", &server.url("strange")]).ok();

@@ -70,7 +70,10 @@ pub fn attach(workspace: &Workspace, agents: &[Agent], global: bool) -> Result<V
         attachments.push(Attachment { agent, file, changed, confirm, obstacle, read_access });
     }
     profile::apply(site, &state)?;
-    arrange(site, global)?;
+    // The installer writes an agent's ignore file once it has a folder, which may be new.
+    if !global && site.places(false).receipts().exists() {
+        workspace.project()?.arrange()?;
+    }
     Ok(attachments)
 }
 
@@ -121,19 +124,7 @@ pub fn detach(workspace: &Workspace, agents: &[Agent], global: bool) -> Result<V
             Err(error) => failure = failure.or(Some(error)),
         }
     }
-    if attachments.iter().any(|attachment| attachment.changed) {
-        arrange(site, global)?;
-    }
     failure.map_or(Ok(attachments), Err)
-}
-
-/// The installer writes an agent's ignore files when that agent has a folder, as it may just have
-/// gained or lost. They only matter where something is installed.
-fn arrange(site: Site, global: bool) -> Result {
-    if !global && site.places(false).receipts().exists() {
-        site.workspace.project()?.arrange()?;
-    }
-    Ok(())
 }
 
 type Chosen = (Agent, &'static dyn Adapter);

@@ -40,7 +40,7 @@ pub(crate) struct Answer {
     pub(crate) context: String,
     /// One line for the user.
     pub(crate) notice: Option<String>,
-    /// Whether the skills on disk, or their switches, have just changed.
+    /// Whether the skills on disk have just changed.
     pub(crate) skills_changed: bool,
 }
 

@@ -1,5 +1,7 @@
 //! When a chat starts: install what the lock says, set the switches, and give the `always` skills.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -27,13 +29,10 @@ enum Synced {
 }
 
 pub(super) fn answer(call: &Call, start: Start) -> Answer {
-    let mut answer = Answer::default();
+    let (mut answer, before) = (Answer::default(), folders(call));
     let synced = sync(call).unwrap_or_else(|error| Synced::Failed(failure(call, &error)));
-    let mut problem = None;
-    match call.state.lock().and_then(|_alone| profile::apply(call.site, &call.state)) {
-        Ok(changed) => answer.skills_changed = changed,
-        Err(error) => problem = Some(failure(call, &error)),
-    }
+    let switched = call.state.lock().and_then(|_alone| profile::apply(call.site, &call.state));
+    let mut problem = switched.err().map(|error| failure(call, &error));
     let mut is_stale = false;
     let told = call.catalog().and_then(|catalog| {
         is_stale = catalog.diagnostics().iter().any(|it| is_about_the_lock(call, it));
@@ -45,7 +44,8 @@ pub(super) fn answer(call: &Call, start: Start) -> Answer {
     }
     let notice = match synced {
         Synced::Done(outcome) => {
-            answer.skills_changed |= !outcome.skills.is_empty();
+            // An outcome does not tell of the links that hand-written skills were given.
+            answer.skills_changed = !outcome.skills.is_empty() || folders(call) != before;
             None
         }
         Synced::NotAllowed(hint) => is_stale.then(|| hint.to_owned()),
@@ -57,6 +57,12 @@ pub(super) fn answer(call: &Call, start: Start) -> Answer {
     answer.notice = notice.or(problem).map(|notice| format!("skillhost: {notice}"));
     call.or_log(call.state.chats().and_then(|folder| chat::remove_old(&folder)));
     answer
+}
+
+/// All that lies directly in the folders that the agent searches.
+fn folders(call: &Call) -> BTreeSet<PathBuf> {
+    let roots = call.adapter.roots(call.site).into_iter().flat_map(std::fs::read_dir);
+    roots.flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 fn sync(call: &Call) -> Result<Synced> {
