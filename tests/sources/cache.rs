@@ -1,9 +1,11 @@
 //! The cache: offline restores, damage, and many users at once.
 
+use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use skillhost_format::Digest;
 use skillhost_registry::plumbing::Wanted;
+use skillhost_tests::World;
 use skillhost_tests::remote::{Forge, Server, Serving};
 use walkdir::WalkDir;
 
@@ -113,4 +115,70 @@ fn a_fetch_may_run_inside_an_async_runtime() {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         assert_eq!(Client::new().get(&server.url("tools")).unwrap().names(), ["review"]);
     });
+}
+
+#[test]
+fn cleaning_and_other_commands_do_not_break_each_other() {
+    let (forge, server) = forge();
+    let many = forge.repo("many");
+    (0..100).for_each(|file| _ = many.write(&format!("tide/{file}"), file.to_string()));
+    many.skill("tide", "High.").commit();
+    let world = World::new();
+    let run = |arguments: &[&str]| _ = world.run(arguments).ok();
+    thread::scope(|scope| {
+        let users = ["a", "b", "c"].map(|folder| {
+            world.write(format!("{folder}/skillhost.toml"), "");
+            let server = &server;
+            scope.spawn(move || {
+                for source in ["many", "review.zip"] {
+                    run(&["-C", folder, "add", &server.url(source)]);
+                    run(&["-C", folder, "find", "tide"]);
+                }
+                run(&["-C", folder, "verify"]);
+            })
+        });
+        while !users.iter().all(|user| user.is_finished()) {
+            run(&["cache", "clean"]);
+        }
+    });
+}
+
+#[test]
+fn a_fetcher_goes_on_working_after_it_has_cleaned() {
+    let ((_forge, server), client) = (forge(), Client::new());
+    let fetcher = client.fetcher();
+    let pin = fetcher.resolve_web(&server.url("review.zip")).unwrap().pin;
+    assert!(fetcher.clean_cache().unwrap().bytes > 0);
+    assert_eq!(fetcher.list(&pin, None, "review").unwrap().len(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn pruning_drops_what_is_long_unused_and_former_formats() {
+    let ((_forge, server), mut client) = (forge(), Client::new());
+    let [used, unused] = ["review.zip", "tools"].map(|it| client.get(&server.url(it)).unwrap());
+    for path in ["search-v1/a/b", "scratch-v1/killed/a", "skills-v9/newer/a", "notes-v0/mine/a"] {
+        let file = client.cache().join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, "x").unwrap();
+    }
+    let days = |count: u64| Duration::from_hours(24 * count);
+    for entry in WalkDir::new(client.cache()).into_iter().flatten() {
+        fs::File::open(entry.path()).unwrap().set_modified(SystemTime::now() - days(40)).unwrap();
+    }
+    client.offline = true;
+    client.restore(&used).unwrap();
+
+    assert_eq!(client.fetcher().prune_cache(days(50)).unwrap().bytes, 2);
+    let removed = client.fetcher().prune_cache(days(30)).unwrap();
+    assert_eq!((removed.skills, removed.repositories), (1, 1));
+    client.restore(&used).unwrap();
+    assert_refused(client.restore(&unused), &["not in the cache"]);
+    let exists = |name| client.cache().join(name).exists();
+    assert_eq!(["search-v1", "skills-v9", "notes-v0"].map(exists), [false, true, true]);
+
+    let world = World::new();
+    world.run(&["add", "starter"]).ok();
+    assert_eq!(world.json(&["cache", "prune"])["skills"], 0);
+    assert_eq!(world.json(&["cache", "prune", "--days", "0"])["skills"], 3);
 }

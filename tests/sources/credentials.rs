@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use skillhost_tests::remote::{Fault, Forge, Server, Serving};
+use skillhost_tests::remote::{Fault, Forge, Repo, Server, Serving, socks_proxy};
 use walkdir::WalkDir;
 
+use crate::archives::zip;
 use crate::client::{Client, assert_refused};
 
 fn private(password: &'static str) -> (Forge, Server) {
@@ -141,4 +142,89 @@ fn ssh_works_with_the_users_key_and_fails_at_once_without() {
         assert_refused(stranger.get(&url), &["authentication failed", "Permission denied"]);
         assert_refused(Client::new().without_git().get(&url), &["needs the `git` program"]);
     }
+}
+
+#[test]
+fn tokens_go_in_the_order_of_gh_and_a_rejected_one_is_named() {
+    let (_forge, server) = private("x-access-token:s3cret");
+    let url = server.url("acme/tools");
+    for config in ["", "[http]\nextraHeader = X-Team: acme\n"] {
+        let client = || trusting(&server).with_git_config(config).with("GH_HOST", server.origin());
+        assert_fetches(&client().with("GH_TOKEN", "s3cret").with("GITHUB_TOKEN", "weak"), &url);
+        let sent =
+            server.take_requests().into_iter().map(|it| it.header("authorization").to_owned());
+        let sent: std::collections::BTreeSet<_> = sent.filter(|it| !it.is_empty()).collect();
+        assert_eq!(sent.len(), 1);
+
+        assert_fetches(&client().with("GH_TOKEN", "weak").with("GITHUB_TOKEN", "s3cret"), &url);
+        assert_fetches(&client().with("GITHUB_ENTERPRISE_TOKEN", "s3cret"), &url);
+        for client in [client(), client().with_git_config("").without_git()] {
+            let outcome = client.with("GITHUB_TOKEN", "stale").get(&url);
+            assert_refused(outcome, &["rejected GITHUB_TOKEN", "is current"]);
+        }
+        server.take_requests();
+    }
+}
+
+#[test]
+fn a_helper_works_from_a_conditional_include_and_with_ssl_cert_file() {
+    let (_forge, server) = private("me:s3cret");
+    for (condition, applies) in [
+        ("gitdir:~/", true),
+        ("gitdir/i:~/.GIT", true),
+        ("onbranch:main", true),
+        ("hasconfig:remote.*.url:https://git.example/**", true),
+        ("gitdir:~/elsewhere/", false),
+    ] {
+        let config = format!("[includeIf \"{condition}\"]\npath = work.inc\n");
+        let client =
+            Client::new().with_git_config(&config).with("SSL_CERT_FILE", server.authority());
+        Repo::init(client.home().into()).git(&[
+            "remote",
+            "add",
+            "origin",
+            "https://git.example/a/b",
+        ]);
+        fs::write(client.home().join("work.inc"), "[credential]\nhelper = store\n").unwrap();
+        let line = server.origin().replace("://", "://me:s3cret@");
+        fs::write(client.home().join(".git-credentials"), line + "\n").unwrap();
+        let outcome = client.get(&server.url("acme/tools"));
+        assert_eq!(outcome.is_ok(), applies, "{condition}: {outcome:?}");
+    }
+}
+
+#[test]
+fn an_authority_for_one_url_serves_its_archives_and_no_others() {
+    let forge = Forge::new();
+    for path in ["ours/review.zip", "ours-not/review.zip"] {
+        forge.file(path, zip(&[("SKILL.md", b"Private.")]));
+    }
+    let server = forge.serve(Serving { tls: true, ..Serving::default() });
+    let (scope, authority) = (server.url("ours"), server.authority());
+    let config = format!("[http \"{scope}\"]\nsslCAInfo = {}\n", authority.display());
+    let client = Client::new().without_git().with_git_config(&config);
+    assert_fetches(&client, &server.url("ours/review.zip"));
+    assert_refused(client.get(&server.url("ours-not/review.zip")), &["cannot trust"]);
+}
+
+#[test]
+fn a_socks_proxy_is_used() {
+    let (forge, _) = private("");
+    forge.file("review.zip", zip(&[("SKILL.md", b"Private.")]));
+    let server = forge.serve(Serving::default());
+    let client = Client::new().without_git().with("ALL_PROXY", socks_proxy(&server));
+    for path in ["acme/tools", "review.zip"] {
+        assert_fetches(&client, &format!("http://localhost:1/{path}"));
+    }
+}
+
+#[test]
+fn where_only_git_gets_through_it_is_used() {
+    let (forge, _) = private("");
+    let [server, proxy] = [(); 2].map(|()| forge.serve(Serving::default()));
+    // git passes over this variable in capitals.
+    proxy.fail("", Fault::Status(407), usize::MAX);
+    let client = Client::new().with("HTTP_PROXY", proxy.origin());
+    assert_fetches(&client, &server.url("acme/tools"));
+    assert_refused(client.without_git().get(&server.url("acme/tools")), &["407", "proxy"]);
 }

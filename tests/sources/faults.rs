@@ -96,3 +96,56 @@ fn a_sign_in_page_is_no_repository() {
     assert_refused(Client::new().get(&server.url("tools.git")), &["HTML page"]);
     assert_refused(Client::new().fetcher().registry(&server.url("index")), &["HTML page"]);
 }
+
+const THROUGH_GIT: &str = "[http]\nextraHeader = X-Through: git\n";
+
+#[test]
+fn what_git_was_told_is_the_cause_that_is_named() {
+    let (forge, server) = forge();
+    forge.repo("certificates").commit();
+    for (status, cause) in [(500, "500 Internal Server Error"), (503, "503"), (429, "429")] {
+        server.heal();
+        server.fail("info/refs", Fault::Status(status), usize::MAX);
+        for source in ["tools", "tools.git", "certificates"] {
+            let client = Client::new().with_git_config(THROUGH_GIT);
+            assert_refused(client.get(&server.url(source)), &[cause, "try again later"]);
+        }
+    }
+}
+
+#[test]
+fn a_trickle_is_given_up_on_and_a_slow_download_is_not() {
+    let (forge, server) = forge();
+    forge.repo("large").skill("review", "Read.").write("review/data", noise(1_500_000)).commit();
+    forge.file("big/review.zip", zip(&[("SKILL.md", b"Read."), ("data", &noise(1_500_000))]));
+    let trickling = forge.serve(Serving::default());
+    trickling.fail("", Fault::Paced(1), usize::MAX);
+    server.fail("", Fault::Paced(32 << 10), usize::MAX);
+    std::thread::scope(|scope| {
+        for (config, source) in
+            [("", "large.git"), ("", "big/review.zip"), (THROUGH_GIT, "large.git")]
+        {
+            let (server, trickling) = (&server, &trickling);
+            scope.spawn(move || {
+                let mut client = Client::new().with_git_config(config);
+                client.limits.timeout_seconds = 3;
+                assert_eq!(client.get(&server.url(source)).unwrap().body("review"), "Read.");
+                assert_refused(
+                    client.get(&trickling.url(source)),
+                    &["timed out", "timeout-seconds"],
+                );
+            });
+        }
+    });
+}
+
+#[test]
+fn a_repository_that_is_served_as_plain_files_is_fetched() {
+    let forge = Forge::new();
+    let tools = forge.repo("tools");
+    tools.skill("review", "Read.").commit();
+    tools.git(&["clone", "--bare", ".", "../plain"]);
+    tools.git(&["-C", "../plain", "update-server-info"]);
+    let server = forge.serve(Serving { plain_files: true, ..Serving::default() });
+    assert_eq!(Client::new().get(&server.url("plain")).unwrap().body("review"), "Read.");
+}

@@ -3,7 +3,7 @@
 use std::{fs, thread};
 
 use serde_json::{Value, json};
-use skillhost_tests::remote::{Forge, Repo, Serving};
+use skillhost_tests::remote::{Fault, Forge, Repo, Serving};
 use skillhost_tests::{Run, World};
 
 /// An author, whose workspace is the repository of the pack `tools`, and an empty registry.
@@ -129,7 +129,7 @@ fn one_repository_holds_several_packs_and_none_includes_installed_skills() {
         .skill("sea/draft", "");
     team.push();
 
-    team.publish(&["-C", "sea", "--dry-run"]).ok().says("until the registry has tools ^1");
+    team.publish(&["-C", "sea", "--dry-run"]).fails().says("requires tools ^1");
     team.publish(&[]).ok();
     team.publish(&["-C", "sea"]).ok();
     assert_eq!(skills(&team.lines("main", "tools")[0]), ["review"]);
@@ -246,4 +246,75 @@ fn a_yanked_version_is_passed_over_but_a_lock_still_restores_it() {
 
     yank(&["tools@1.1.0", "--undo"]).ok();
     assert_eq!(team.lines("main", "tools"), before);
+}
+
+#[test]
+fn a_token_publishes_through_a_redirect_and_follows_none_to_another_host() {
+    let team = Team::new();
+    let password = Some("oauth2:s3cret");
+    let server = team.forge.serve(Serving { password, ..Serving::default() });
+    server.fail("/former/", Fault::Moved("/former/", "/index.git/"), usize::MAX);
+    let publish = |server: &skillhost_tests::remote::Server| {
+        let mut command = team.world.command(&["publish", "--registry", &server.url("former")]);
+        Run::of(command.env("GITLAB_HOST", server.origin()).env("GITLAB_TOKEN", "s3cret"))
+    };
+    let front = team.forge.serve(Serving::default());
+    front.fail("", Fault::Redirect(server.origin()), usize::MAX);
+    publish(&front).fails().says("authentication failed");
+    assert!(server.take_requests().iter().all(|it| it.header("authorization").is_empty()));
+
+    publish(&server).ok();
+    assert_eq!(team.lines("main", "tools").len(), 1);
+}
+
+#[test]
+fn a_pack_that_nobody_could_install_is_refused_unless_it_is_half_of_a_pair() {
+    let team = Team::new();
+    let other = team.forge.registry("other");
+    other.embed("far", "1.0.0", &[("away", "")]).publish();
+    let far = |range| format!("far = {{ version = \"{range}\", registry = \"{}\" }}", other.url());
+    for (name, requires) in [
+        ("hen", "egg = \"^1\"".to_owned()),
+        ("egg", format!("hen = \"^1\", {}", far("^1"))),
+        ("farm", "hen = \"^1\"".to_owned()),
+        ("late", far("^2")),
+    ] {
+        let manifest = table(name, "1.0.0") + &format!("requires = {{ {requires} }}\n");
+        team.pack.write(&format!("{name}/skillhost.toml"), manifest);
+        team.pack.skill(&format!("{name}/{name}"), "");
+    }
+    team.push();
+    team.publish(&["-C", "hen"]).fails().says("requires egg ^1").says("--allow-unmet");
+    team.publish(&["-C", "hen", "--allow-unmet"]).ok().says("nobody could install `hen` yet");
+    team.publish(&["-C", "farm"]).fails().says("requires egg ^1");
+    team.publish(&["-C", "late"]).fails().says("^2");
+    team.publish(&["-C", "egg"]).ok().never_says("nobody");
+    team.publish(&["-C", "farm"]).ok();
+
+    let user = World::new();
+    user.run(&["add", "farm", "--registry", &team.registry]).ok();
+    assert_eq!(user.listed(), ["away", "egg", "farm", "hen"]);
+}
+
+#[test]
+fn a_skill_that_is_still_the_template_is_refused() {
+    let team = Team::new();
+    team.world.run(&["new", "draft"]).ok();
+    team.push();
+    team.publish(&[]).fails().says("draft/SKILL.md still has the description of the template");
+
+    let file = ".agents/skills/draft/SKILL.md";
+    let described = skillhost::NewSkill::new("draft").description("Use when drafting.");
+    team.pack.write(file, described.text().unwrap().replace('\n', "\r\n"));
+    team.push();
+    team.publish(&[]).fails().says("instructions of the template");
+
+    team.pack.write(file, described.instructions("Draft it.").text().unwrap());
+    team.pack.write(
+        "skills/own/SKILL.md",
+        "---\ndescription: Ours.\nmetadata:\n  internal: true\n---\nOurs.",
+    );
+    team.push();
+    team.publish(&[]).ok();
+    assert_eq!(skills(&team.lines("main", "tools")[0]), ["draft", "review"]);
 }

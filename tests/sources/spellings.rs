@@ -51,6 +51,26 @@ fn each_spelling_means_what_its_users_expect() {
         https://github.com/o/r/tree/main/a%20b     https://github.com/o/r #main /a b
         https://github.com/o/r/blob/main/a/SKILL.md  https://github.com/o/r #main /a
         https://skills.sh/o/r/review               https://github.com/o/r @review
+        o/r@v1.0.0                                 https://github.com/o/r #v1.0.0
+        https://github.com/o/r@1.2                 https://github.com/o/r #1.2
+        git@git.example:o/r.git@v1.0.0             git@git.example:o/r.git #v1.0.0
+        git+https://git.example/o/r.git@v1.0.0     https://git.example/o/r.git #v1.0.0
+        https://github.com/o/r/releases/tag/a@1.2.3  https://github.com/o/r #a@1.2.3
+        https://github.com/o/r/commit/abc1234      https://github.com/o/r #abc1234
+        https://github.com/o/r/blob/main/a/SKILL.md?plain=1#L4  https://github.com/o/r #main /a
+        https://github.com/o/r/raw/refs/heads/main/a/SKILL.md  https://github.com/o/r #main /a
+        https://github.com/o/r/raw/main/a.zip      web https://github.com/o/r/raw/main/a.zip
+        https://raw.githubusercontent.com/o/r/refs/tags/v1/a/SKILL.md  https://github.com/o/r #v1 /a
+        https://raw.githubusercontent.com/o/r/main/SKILL.md?token=T  web https://raw.githubusercontent.com/o/r/main/SKILL.md?token=T
+        https://codeberg.org/o/r/src/branch/main/a  https://codeberg.org/o/r #main /a
+        https://git.example/git/o/r/raw/tag/v1/a/SKILL.md  https://git.example/git/o/r #v1 /a
+        https://bitbucket.org/o/r/src/main/a/      https://bitbucket.org/o/r #main /a
+        https://bitbucket.org/o/r/raw/abc1234/a/SKILL.md  https://bitbucket.org/o/r #abc1234 /a
+        https://git.example/projects/P/repos/r/browse/a?at=refs%2Fheads%2Fdev  https://git.example/scm/P/r.git #refs/heads/dev /a
+        https://git.sr.ht/~o/r/tree/main/item/a    https://git.sr.ht/~o/r #main /a
+        https://gitlab.com/g/sub/r/-/raw/dev/a/SKILL.md?inline=false  https://gitlab.com/g/sub/r #dev /a
+        https://gitlab.com/g/r/-/tags/v1           https://gitlab.com/g/r #v1
+        https://docs.example/a/b/src/c/SKILL.md    web https://docs.example/a/b/src/c/SKILL.md
         gitlab:g/sub/r                             https://gitlab.com/g/sub/r
         https://git.example/g/sub/r/-/tree/dev/a?ref_type=heads  https://git.example/g/sub/r #dev /a
         https://git.example/o/p/_git/r?path=/a&version=GBdev  https://git.example/o/p/_git/r Branch(\"dev\") /a

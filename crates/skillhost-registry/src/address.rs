@@ -79,3 +79,8 @@ pub(crate) fn stem(location: &str) -> String {
         .unwrap_or(&last)
         .to_owned()
 }
+
+/// A part of a URL, without its percent-encoding.
+pub(crate) fn decode(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}

@@ -4,23 +4,24 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use rayon::prelude::*;
-use skillhost_format::{Limits, LockedSkill, Pin, normalize_name};
+use skillhost_format::{Diagnostic, Limits, LockedSkill, Pin, normalize_name};
 
-use crate::address::{is_archive, names_a_file};
+use crate::address::is_archive;
 use crate::cache::{CacheUsage, Stored};
 use crate::context::{Context, Variables};
 use crate::error::{Result, SourceError};
-use crate::git::{Git, Remote};
-use crate::index::Registry;
+use crate::git::{Git, Remote, is_commit_id};
+use crate::index::{Registry, Release, describe};
 use crate::net::Net;
 use crate::progress::Progress;
 use crate::redact::redact;
 use crate::search::{SearchResults, search};
 use crate::skills::{Discovered, Listed, Wanted, discover, store_skills};
-use crate::source::{Reference, Resolved, Source, pin_git, settle_reference};
-use crate::tree::{Downloads, Site, Tree};
+use crate::source::{Reference, Resolved, Source, pin_git, settle, settle_reference};
+use crate::tree::{Downloads, Kind, Site, Tree};
 
 /// Resolves sources, and fetches their skills into a cache that many processes may share.
 ///
@@ -75,9 +76,11 @@ impl Fetcher {
         self
     }
 
-    /// A fetcher with these settings that has asked no server anything yet.
+    /// A fetcher with these settings that has asked no server anything yet, for one command. What
+    /// it puts in the cache stays there until it is dropped.
     pub(crate) fn afresh(&self) -> Self {
-        Self::with_context(self.context().clone())
+        let context = self.context().clone();
+        Self::with_context(Context { cache: context.cache.for_one_command(), ..context })
     }
 
     pub(crate) fn context(&self) -> &Context {
@@ -113,14 +116,32 @@ impl Fetcher {
         search(&self.git, query, registries, limit)
     }
 
+    /// Fills in the descriptions that a registry left out of these releases, from the skills' own
+    /// repositories or from the cache.
+    ///
+    /// It waits ten seconds at most, and never fails: a warning names the packs that stay without.
+    pub fn describe(&self, releases: &mut [Release]) -> Option<Diagnostic> {
+        describe(self.context(), releases)
+    }
+
     /// Measures the cache.
     pub fn cache_usage(&self) -> CacheUsage {
         self.context().cache.usage()
     }
 
     /// Removes everything fetched, and returns what that was. Installed skills are copies, and stay.
+    ///
+    /// It waits for the commands that are using the cache, in this process or any other.
     pub fn clean_cache(&self) -> Result<CacheUsage> {
-        self.context().cache.clean()
+        self.prune_cache(Duration::ZERO)
+    }
+
+    /// Like [`Fetcher::clean_cache`], but keeps what was used within the last `unused_for`.
+    ///
+    /// What killed commands left behind goes too, and what is in a format that is no longer read.
+    pub fn prune_cache(&self, unused_for: Duration) -> Result<CacheUsage> {
+        let context = self.context();
+        Ok(context.cache.prune(unused_for, || context.report(Progress::Waiting))?)
     }
 }
 
@@ -129,43 +150,32 @@ impl Fetcher {
     /// Reads a source, and asks its server about whatever the text leaves open.
     ///
     /// That is: whether a plain URL is a git repository, where the branch ends in a tree URL, and
-    /// whether the end of `owner/repo/x` is a folder or a skill. No [`Reference::Named`] is left.
+    /// whether the end of `owner/repo/x` is a folder, a file or a skill. No [`Reference::Named`] is left.
     /// A password in the URL is used by this fetcher, and is not part of the result.
     pub fn source(&self, text: &str) -> Result<Source> {
         let text = &self.net().credentials().extract(text.trim());
         if is_archive(text) && self.context().base.join(text).is_file() {
             return Ok(Source::Local(text.into()));
         }
-        match Source::parse_for(text, self.context().variables.text("GH_HOST"))? {
-            Source::Web(url)
-                if !names_a_file(&url) && !url.contains('?') && self.git.is_git(&url)? =>
-            {
-                let url = url.trim_end_matches('/').to_owned();
-                Ok(Source::Git { url, reference: Reference::Default, path: None, skill: None })
-            }
-            Source::Git { url, mut reference, mut path, mut skill } => {
-                if let Reference::Named(name) = &reference {
-                    (reference, path) = settle_reference(
-                        &url,
-                        &*Remote::open(&self.git, &url)?.refs()?,
-                        name,
-                        path,
-                    )?;
-                }
-                if let (Some(folder), None) = (&path, &skill)
-                    && let Some(name) = self.skill_at(&url, &reference, folder)?
-                {
-                    (path, skill) = (None, Some(name));
-                }
-                Ok(Source::Git { url, reference, path, skill })
-            }
-            source => Ok(source),
+        let _hold = self.context().cache.hold();
+        let source = settle(&self.git, text)?;
+        let Source::Git { url, mut reference, mut path, mut skill } = source else {
+            return Ok(source);
+        };
+        if let (Some(typed), None) = (&path, &skill) {
+            (path, skill) = self.locate(&url, &reference, typed)?;
+        } else if let (Some(name), Reference::Default) = (&skill, &reference)
+            && let Some(meant) = self.reference_after_at(&url, name)
+        {
+            (reference, skill) = (meant, None);
         }
+        Ok(Source::Git { url, reference, path, skill })
     }
 
     /// Pins a repository to a commit. Tags such as `name@1.2.3` count for the pack of that name.
     #[deprecated(note = "`Project::add` pins a source, and `Project::offer` looks at one")]
     pub fn resolve_git(&self, url: &str, reference: &Reference, pack: &str) -> Result<Resolved> {
+        let _hold = self.context().cache.hold();
         pin_git(&self.git, url, reference, pack)
     }
 
@@ -186,27 +196,67 @@ impl Fetcher {
 
     /// Pins an archive, a lone `SKILL.md` or a well-known index to what is there now.
     pub fn resolve_web(&self, url: &str) -> Result<Resolved> {
+        let _hold = self.context().cache.hold();
         let sha256 = self.downloads.open(self.net(), url, None)?.sha256.hex();
         Ok(Resolved { pin: Pin::Url { url: redact(url), sha256 }, version: None, tag: None })
     }
 
-    /// The name of the one skill that `path` stands for. Upstream may move the folder later, so the
-    /// manifest should hold the name.
-    fn skill_at(&self, url: &str, reference: &Reference, path: &str) -> Result<Option<String>> {
+    /// The folder to look in, or else the name of the one skill that `path` is or lies in. Upstream
+    /// may move a skill's folder later, so the manifest should hold the name.
+    fn locate(
+        &self,
+        url: &str,
+        reference: &Reference,
+        path: &str,
+    ) -> Result<(Option<String>, Option<String>)> {
         let pack = Source::Web(url.to_owned()).name();
         let pin = pin_git(&self.git, url, reference, &pack)?.pin;
-        let Pin::Git { commit, .. } = &pin else { return Ok(None) };
+        let Pin::Git { commit, .. } = &pin else { return Ok((Some(path.to_owned()), None)) };
         let remote = Remote::open(&self.git, url)?;
-        let has = |path: &str| {
-            remote.healing(|| Ok(Tree::of_commit(&remote, commit)?.find(path)?.is_some()))
+        let kind = |path: &str| {
+            remote.healing(|| Ok(Tree::of_commit(&remote, commit)?.find(path)?.map(|at| at.kind)))
         };
-        if !has(path)? {
-            return Ok(normalize_name(path).filter(|_| !path.contains('/')));
-        } else if !has(&format!("{path}/SKILL.md"))? {
-            return Ok(None);
+        let folder = match kind(path)? {
+            Some(Kind::Folder) => path,
+            Some(_) if is_archive(path) => {
+                let reason = "it is an archive; give the address of its Raw or Download link";
+                return Err(SourceError::invalid(path, reason));
+            }
+            Some(_) => path.rsplit_once('/').map_or("", |(folder, _)| folder),
+            None if path.contains('/') => return Ok((Some(path.to_owned()), None)),
+            None => {
+                return Ok(normalize_name(path)
+                    .map_or((Some(path.to_owned()), None), |name| (None, Some(name))));
+            }
+        };
+        let list = |within| self.clone().progress(|_| {}).list(&pin, within, &pack);
+        let above = folder.rmatch_indices('/').map(|(end, _)| &folder[..end]);
+        for candidate in [folder].into_iter().chain(above).filter(|folder| !folder.is_empty()) {
+            if kind(&format!("{candidate}/SKILL.md"))?.is_none() {
+                continue;
+            } else if candidate != folder && list(Some(folder)).is_ok() {
+                // It is a folder of skills within a skill.
+                break;
+            }
+            let skill = list(None).unwrap_or_default().into_iter().find(|it| it.path == candidate);
+            return Ok(skill.map_or((Some(candidate.to_owned()), None), |it| (None, Some(it.name))));
         }
+        Ok((Some(folder.to_owned()).filter(|folder| !folder.is_empty()), None))
+    }
+
+    /// Other programs write a ref as `owner/repo@main`. It is one, unless a skill has that name.
+    fn reference_after_at(&self, url: &str, name: &str) -> Option<Reference> {
+        let is_major = name.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_usual = ["main", "master", "develop", "trunk"].contains(&name);
+        if !(is_major || is_usual || (name.len() >= 7 && is_commit_id(name))) {
+            return None;
+        }
+        let refs = Remote::open(&self.git, url).ok()?.refs().ok()?;
+        let (reference, _) = settle_reference(url, &refs, name, None).ok()?;
+        let pack = Source::Web(url.to_owned()).name();
+        let pin = pin_git(&self.git, url, &Reference::Default, &pack).ok()?.pin;
         let skills = self.clone().progress(|_| {}).list(&pin, None, &pack).unwrap_or_default();
-        Ok(skills.into_iter().find(|skill| skill.path == path).map(|skill| skill.name))
+        skills.iter().all(|skill| skill.name != name).then_some(reference)
     }
 }
 
@@ -246,6 +296,7 @@ impl Fetcher {
     }
 
     fn cached_or_fetched(&self, pin: &Pin, wanted: &[Wanted]) -> Result<Vec<Stored>> {
+        let _hold = self.context().cache.hold();
         let in_store =
             |wanted: &Wanted| self.context().cache.cached(pin, &wanted.path, &wanted.digest?);
         let found: Vec<_> = wanted.par_iter().map(in_store).collect();
@@ -310,6 +361,7 @@ impl Fetcher {
     }
 
     fn open<T>(&self, pin: &Pin, read: impl Fn(Opened) -> Result<T>) -> Result<T> {
+        let _hold = self.context().cache.hold();
         match pin {
             Pin::Git { url, commit } => {
                 let remote = Remote::open(&self.git, url)?;

@@ -10,7 +10,7 @@ use url::Url;
 use crate::context::Context;
 use crate::error::{Result, SourceError};
 use crate::git::Git;
-use crate::index::{Registry, Release};
+use crate::index::{COMMUNITY, Registry, Release, describe};
 use crate::net::Net;
 use crate::parallel::in_parallel;
 use crate::redact::redact;
@@ -51,7 +51,7 @@ pub struct SearchHit {
 pub struct SearchResults {
     /// Each registry's hits in turn, best first, and then those of skills.sh.
     pub hits: Vec<SearchHit>,
-    /// A warning for each place that could not be searched.
+    /// A warning for each place that could not be searched, or only by name.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -66,12 +66,15 @@ pub(crate) fn search(
         Some((name, url)) => {
             (name.as_str(), search_registry(git, query, name, url, registries.len() == 1))
         }
-        None => (SKILLS_SH, search_skills_sh(git.context(), query, limit)),
+        None => (SKILLS_SH, search_skills_sh(git.context(), query, limit).map(|hits| (hits, None))),
     });
     let mut results = SearchResults::default();
     for (place, answer) in answers {
         match answer {
-            Ok(hits) => results.hits.extend(hits.into_iter().take(limit)),
+            Ok((hits, warning)) => {
+                results.hits.extend(hits.into_iter().take(limit));
+                results.diagnostics.extend(warning);
+            }
             Err(error) => {
                 let cause = if matches!(error, SourceError::Offline { .. }) {
                     "the network is off".to_owned()
@@ -94,18 +97,26 @@ fn search_registry(
     registry: &str,
     url: &str,
     is_alone: bool,
-) -> Result<Vec<SearchHit>> {
+) -> Result<(Vec<SearchHit>, Option<Diagnostic>)> {
     // Another registry may have a pack of the same name.
     let flag = (!is_alone).then_some(registry);
     let words: Vec<_> =
         query.split(|c: char| !c.is_alphanumeric()).filter_map(normalize_name).collect();
-    let scored = Registry::open(git, url, None)?.scan(|releases| {
-        let newest = Release::newest(releases);
-        newest.map(|release| hits_in(&release, registry, flag, &words)).unwrap_or_default()
-    })?;
+    let index = Registry::open(git, url, None)?;
+    let hits = |release: &Release| hits_in(release, registry, flag, &words);
+    // `publish` writes descriptions into every other registry, and a search should not go to
+    // whatever addresses one of those lists.
+    let (scored, warning) = if registry == COMMUNITY || url == COMMUNITY {
+        let mut packs = index.packs()?;
+        let warning = describe(git.context(), &mut packs);
+        (packs.iter().map(hits).collect(), warning)
+    } else {
+        let newest = |releases| Release::newest(releases).as_ref().map(hits).unwrap_or_default();
+        (index.scan(newest)?, None)
+    };
     let mut scored: Vec<_> = scored.into_iter().flatten().collect();
     scored.sort_by_key(|(score, hit)| (Reverse(*score), hit.name.len()));
-    Ok(scored.into_iter().map(|(_, hit)| hit).collect())
+    Ok((scored.into_iter().map(|(_, hit)| hit).collect(), warning))
 }
 
 fn search_skills_sh(context: &Context, query: &str, limit: usize) -> Result<Vec<SearchHit>> {

@@ -10,9 +10,10 @@ use super::{Serving, repo};
 
 pub(super) fn answer(root: &Path, serving: &Serving, request: &Request) -> Reply {
     let (path, query) = request.path_and_query();
-    if !["/info/refs", "/git-upload-pack", "/git-receive-pack"]
-        .iter()
-        .any(|end| path.ends_with(end))
+    if serving.plain_files
+        || !["/info/refs", "/git-upload-pack", "/git-receive-pack"]
+            .iter()
+            .any(|end| path.ends_with(end))
     {
         return match fs::File::open(root.join(&path[1..])) {
             Ok(file) if file.metadata().unwrap().is_file() => Reply {

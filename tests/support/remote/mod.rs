@@ -12,10 +12,12 @@
 //! ```
 
 mod backend;
+mod gitea;
 mod http;
 mod registry;
 mod repo;
 mod server;
+mod socks;
 #[cfg(unix)]
 mod sshd;
 
@@ -23,10 +25,12 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
+pub use self::gitea::Gitea;
 pub use self::http::Request;
 pub use self::registry::{Line, RegistryRepo};
 pub use self::repo::{Repo, skill_md};
 pub use self::server::{Fault, Server, Serving};
+pub use self::socks::socks_proxy;
 #[cfg(unix)]
 pub use self::sshd::Sshd;
 

@@ -24,6 +24,8 @@ pub struct Serving {
     pub password: Option<&'static str>,
     /// Version 0 of git's protocol only.
     pub old_protocol: bool,
+    /// Repositories as plain files, without git's protocol.
+    pub plain_files: bool,
     /// No partial fetches, as with git's own default.
     pub no_filter: bool,
 }
@@ -40,10 +42,14 @@ pub enum Fault {
     Html,
     /// These bytes, with status 200.
     Body(Vec<u8>),
+    /// The right answer, this many bytes ten times a second.
+    Paced(usize),
     /// No answer at all.
     Silent,
     /// A redirect to the same path under this URL.
     Redirect(String),
+    /// A redirect to this server, with the first text in the path replaced by the second.
+    Moved(&'static str, &'static str),
 }
 
 /// A web server on loopback. It stops when dropped.
@@ -158,6 +164,13 @@ impl State {
                 Some(Fault::Redirect(to)) => {
                     Reply::new(302, &format!("Location: {to}{}", request.target), "")
                 }
+                Some(Fault::Moved(old, new)) => {
+                    Reply::new(301, &format!("Location: {}", request.target.replace(old, new)), "")
+                }
+                Some(Fault::Paced(bytes)) => {
+                    let reply = self.answer(&request);
+                    Reply { body: Box::new(Paced(reply.body, bytes)), ..reply }
+                }
                 Some(Fault::Silent) => return io::copy(&mut stream, &mut io::sink()).map(drop),
                 Some(Fault::CutOff) => {
                     let (mut reply, mut body) = (self.answer(&request), Vec::new());
@@ -192,6 +205,16 @@ impl State {
             faults.iter_mut().find(|(matching, _, times)| *times > 0 && text.contains(matching))?;
         *times -= 1;
         Some(fault.clone())
+    }
+}
+
+struct Paced(Box<dyn Read>, usize);
+
+impl Read for Paced {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        thread::sleep(Duration::from_millis(100));
+        let most = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..most])
     }
 }
 

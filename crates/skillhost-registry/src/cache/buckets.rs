@@ -1,71 +1,139 @@
 //! The cache's folders. Whatever is in them arrived whole, by a rename, and is checked when read.
 
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
 
-use serde::Serialize;
 use skillhost_format::Digest;
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
-use crate::error::Result;
+/// Locked by all who use the cache together, or by one who removes things from it.
+const IN_USE: &str = "in-use.lock";
+/// An entry's date tells when it was last used, to within this.
+const DATE_PRECISION: Duration = Duration::from_secs(60 * 60);
 
 /// A top folder of the cache. A change of its format takes a new number in its name.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Bucket {
     Skills,
     Git,
     Archives,
     Registries,
-    Scratch,
+    Descriptions,
     /// The host keeps its search indexes here.
     Search,
-    /// Those that an earlier release left.
-    FormerSearch,
+    Scratch,
 }
 
 impl Bucket {
-    const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 7] = [
         Self::Skills,
         Self::Git,
         Self::Archives,
         Self::Registries,
-        Self::Scratch,
+        Self::Descriptions,
         Self::Search,
-        Self::FormerSearch,
+        Self::Scratch,
     ];
 
-    fn name(self) -> &'static str {
+    /// Its name, and the number of its format.
+    pub(super) fn format(self) -> (&'static str, u32) {
         match self {
-            Self::Skills => "skills-v1",
-            Self::Git => "git-v1",
-            Self::Archives => "archives-v1",
-            Self::Registries => "registries-v1",
-            Self::Scratch => "scratch-v1",
-            Self::Search => "search-v2",
-            Self::FormerSearch => "search-v1",
+            Self::Skills => ("skills", 1),
+            Self::Git => ("git", 1),
+            Self::Archives => ("archives", 1),
+            Self::Registries => ("registries", 1),
+            Self::Descriptions => ("descriptions", 1),
+            Self::Search => ("search", 2),
+            Self::Scratch => ("scratch", 1),
         }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
-    root: PathBuf,
+    pub(super) root: PathBuf,
+    /// Where a command keeps its hold, from its first use of the cache to its end.
+    kept: Option<Arc<OnceLock<Hold>>>,
+}
+
+/// While one exists, nothing is cleaned or pruned.
+#[derive(Debug)]
+#[must_use]
+pub(crate) struct Hold {
+    _file: Option<File>,
 }
 
 impl Cache {
     pub(crate) fn new(root: PathBuf) -> Self {
-        Self { root: std::path::absolute(&root).unwrap_or(root) }
+        Self { root: std::path::absolute(&root).unwrap_or(root), kept: None }
+    }
+
+    /// The same cache, which once used stays held until its last clone is dropped. A command
+    /// fetches skills first and copies them later, and they must still be there.
+    pub(crate) fn for_one_command(&self) -> Self {
+        Self { root: self.root.clone(), kept: Some(Arc::default()) }
+    }
+
+    /// Waits for any cleaning to end, and keeps the next from starting.
+    pub(crate) fn hold(&self) -> Hold {
+        // A cache that cannot be locked, as on a read-only disk, still serves what it has.
+        let take = || Hold { _file: self.in_use().ok().filter(|file| file.lock_shared().is_ok()) };
+        let Some(kept) = &self.kept else { return take() };
+        _ = kept.get_or_init(take);
+        Hold { _file: None }
+    }
+
+    /// Waits until nobody holds the cache, and keeps everyone out until the result is dropped.
+    pub(super) fn hold_alone(&self, on_wait: impl FnOnce()) -> io::Result<File> {
+        let file = self.in_use()?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) => {
+                on_wait();
+                file.lock()?;
+            }
+        }
+        Ok(file)
+    }
+
+    fn in_use(&self) -> io::Result<File> {
+        fs_err::create_dir_all(&self.root)?;
+        let mut options = fs_err::OpenOptions::new();
+        Ok(options.read(true).append(true).create(true).open(self.root.join(IN_USE))?.into_file())
+    }
+
+    pub(super) fn folder(&self, bucket: Bucket) -> PathBuf {
+        let (name, number) = bucket.format();
+        self.root.join(format!("{name}-v{number}"))
     }
 
     /// The path for a key. It is a hash, so no key can lead anywhere else.
+    ///
+    /// Whatever is there counts as used now.
     pub(crate) fn entry(&self, bucket: Bucket, key: &[&str]) -> PathBuf {
+        self.keep_holding();
         let hash = Digest::of_bytes(key.join("\0").as_bytes()).hex();
-        self.root.join(bucket.name()).join(&hash[..32])
+        let entry = self.folder(bucket).join(&hash[..32]);
+        if idle_time(&entry).is_some_and(|idle| idle > DATE_PRECISION) {
+            // At worst it is pruned early, and fetched again.
+            _ = File::open(&entry).and_then(|file| file.set_modified(SystemTime::now()));
+        }
+        entry
+    }
+
+    fn keep_holding(&self) {
+        if self.kept.is_some() {
+            _ = self.hold();
+        }
     }
 
     pub(crate) fn scratch_root(&self) -> io::Result<PathBuf> {
-        let root = self.root.join(Bucket::Scratch.name());
+        self.keep_holding();
+        let root = self.folder(Bucket::Scratch);
         if !root.is_dir() {
             fs_err::create_dir_all(&root)?;
         }
@@ -98,48 +166,7 @@ pub(crate) fn create_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs_err::create_dir_all)
 }
 
-/// What the cache holds of fetched sources.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct CacheUsage {
-    /// The cache's folder.
-    pub folder: PathBuf,
-    /// How many skills can be restored from it as they are.
-    pub skills: usize,
-    /// How many git repositories it holds parts of.
-    pub repositories: usize,
-    /// The size of it all.
-    pub bytes: u64,
-}
-
-impl Cache {
-    pub(crate) fn usage(&self) -> CacheUsage {
-        let walk = |bucket: Bucket| WalkDir::new(self.root.join(bucket.name())).min_depth(1);
-        let folders = |bucket| {
-            let entries = walk(bucket).max_depth(1).into_iter().flatten();
-            entries.filter(|entry| entry.file_type().is_dir()).count()
-        };
-        let files = Bucket::ALL
-            .into_iter()
-            .flat_map(walk)
-            .flatten()
-            .filter_map(|entry| entry.metadata().ok());
-        CacheUsage {
-            folder: self.root.clone(),
-            skills: folders(Bucket::Skills),
-            repositories: folders(Bucket::Git),
-            bytes: files.filter(|file| file.is_file()).map(|file| file.len()).sum(),
-        }
-    }
-
-    pub(crate) fn clean(&self) -> Result<CacheUsage> {
-        let usage = self.usage();
-        for bucket in Bucket::ALL {
-            let folder = self.root.join(bucket.name());
-            if folder.exists() {
-                fs_err::remove_dir_all(folder)?;
-            }
-        }
-        Ok(usage)
-    }
+/// How long ago an entry was last used.
+pub(super) fn idle_time(entry: &Path) -> Option<Duration> {
+    entry.symlink_metadata().ok()?.modified().ok()?.elapsed().ok()
 }

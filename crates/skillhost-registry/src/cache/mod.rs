@@ -3,9 +3,11 @@
 mod buckets;
 mod mode;
 mod store;
+mod upkeep;
 
-pub use self::buckets::CacheUsage;
 pub(crate) use self::buckets::{Bucket, Cache, create_parent};
 pub(crate) use self::mode::{create_file, is_executable};
 pub(crate) use self::store::Draft;
 pub use self::store::{Stored, StoredFile};
+pub use self::upkeep::CacheUsage;
+pub(crate) use self::upkeep::bytes_in;

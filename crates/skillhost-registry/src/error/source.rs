@@ -31,18 +31,21 @@ pub enum SourceError {
     #[error("cannot trust {url}: {cause}")]
     #[non_exhaustive]
     Certificate { url: String, cause: String },
-    /// The server stopped answering.
-    #[error("{url} timed out: it was silent for {seconds} s, which is the limit `timeout-seconds`")]
+    /// The server stopped answering, or sent only `bytes` in that time.
+    #[error("{url} timed out: it {} {seconds} s, which is the limit `timeout-seconds`", match .bytes {
+        0 => "was silent for".to_owned(),
+        bytes => format!("sent only {bytes} bytes in"),
+    })]
     #[non_exhaustive]
-    Silent { url: String, seconds: u64 },
+    Silent { url: String, seconds: u64, bytes: u64 },
     /// The answer ended early.
     #[error("the transfer from {url} was cut off: {cause}")]
     #[non_exhaustive]
     Interrupted { url: String, cause: String },
-    /// The server wants credentials, or refused those that it was given.
-    #[error("authentication failed for {url}: {cause}")]
+    /// The server wants credentials, or refused those that it was given, which `rejected` names.
+    #[error("authentication failed for {url}: {cause}{}", .rejected.as_ref().map(|what| format!("; the server rejected {what}")).unwrap_or_default())]
     #[non_exhaustive]
-    Unauthorized { url: String, cause: String },
+    Unauthorized { url: String, cause: String, rejected: Option<String> },
     /// The server answered with an error.
     #[error("{url} answered {}", status_line(*.status))]
     #[non_exhaustive]
@@ -158,6 +161,11 @@ impl Hint for SourceError {
             Self::Certificate { .. } => {
                 "name your certificate authority with `git config --global http.sslCAInfo FILE`"
             }
+            Self::Unauthorized { rejected: Some(what), .. } => {
+                return Some(format!(
+                    "check the address, and that {what} is current and has access to it"
+                ));
+            }
             Self::Unauthorized { .. } => {
                 "make `git ls-remote URL` work without a prompt (a credential helper, or `ssh-add`), \
                  or set GITHUB_TOKEN or GITLAB_TOKEN"
@@ -168,6 +176,7 @@ impl Hint for SourceError {
             Self::Status { status: 404, .. } => {
                 "check the address; a private repository also needs credentials"
             }
+            Self::Status { status: 407, .. } => "give the proxy's URL a user and a password",
             Self::Status { status: 429 | 500.., .. } | Self::Interrupted { .. } => {
                 "try again later"
             }

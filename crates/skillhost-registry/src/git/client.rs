@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use url::Url;
-
 use super::program::GitProgram;
 use super::refs::Refs;
 use super::smart_http::Server;
@@ -11,7 +9,7 @@ use crate::address::check_git_url;
 use crate::context::Context;
 use crate::error::{Result, SourceError};
 use crate::memo::Memo;
-use crate::net::{Net, token_for};
+use crate::net::{DOWNGRADE, Net};
 use crate::redact::redact;
 
 /// How a remote repository is reached.
@@ -67,7 +65,13 @@ impl Git {
         };
         match greeting {
             Ok(Some(route)) => self.routes.get(url, || Ok(route)).map(|_| true),
-            Ok(None) | Err(SourceError::Unreadable { .. } | SourceError::Git { .. }) => Ok(false),
+            // It may be a repository that is served as plain files.
+            Ok(None) => Ok(self.has_refs(url)),
+            Err(SourceError::Unreadable { .. } | SourceError::Git { .. }) => Ok(false),
+            Err(error) if may_be_our_setup(&error) => match self.refs(url) {
+                Err(SourceError::Status { status: 400, .. }) => Ok(false),
+                refs => refs.map(|_| true),
+            },
             Err(SourceError::Status { status, .. }) if status < 500 && status != 429 => Ok(false),
             // Static hosts answer 403 for whatever they lack.
             Err(SourceError::Unauthorized { cause, .. })
@@ -80,6 +84,11 @@ impl Git {
         }
     }
 
+    /// Stricter than [`Git::is_git`], which takes any server that wants a password for one.
+    pub(crate) fn has_refs(&self, url: &str) -> bool {
+        self.refs(url).is_ok_and(|refs| refs.tips().next().is_some())
+    }
+
     /// Asks over our own HTTP if that works here, and else through the user's git.
     pub(super) fn ask<T>(
         &self,
@@ -88,13 +97,17 @@ impl Git {
         through_git: impl Fn(&GitProgram) -> Result<T>,
     ) -> Result<T> {
         let routes = &self.routes;
-        let outcome = match routes.get(url, || self.route(url)) {
+        let route = routes.get(url, || self.route(url));
+        let is_unreached = route.as_ref().is_err_and(may_be_our_setup);
+        let outcome = match route {
             Ok(Route::Http(server)) => Some(over_http(&server)),
             Ok(Route::Program) => None,
             Err(error) => Some(Err(error)),
         };
         let ours = match outcome {
-            Some(Err(error)) if self.git_may_know_better(url, &error) => Some(error),
+            Some(Err(error)) if is_unreached || self.git_may_know_better(url, &error) => {
+                Some(error)
+            }
             Some(outcome) => return outcome,
             None => None,
         };
@@ -102,6 +115,8 @@ impl Git {
         let git = GitProgram { net: &self.net, url, folder: folder.path() };
         match (through_git(&git), ours) {
             (Err(SourceError::NoGit { .. }), Some(ours)) => Err(ours),
+            // If git gets no further than we did, our own words are the plainer.
+            (Err(error), Some(ours)) if is_unreached && may_be_our_setup(&error) => Err(ours),
             (outcome, _) => {
                 routes.forget(url);
                 routes.get(url, || Ok(Route::Program))?;
@@ -114,8 +129,9 @@ impl Git {
         match error {
             SourceError::Unauthorized { .. } | SourceError::Certificate { .. } => true,
             // GitHub hides a repository from a token that may not read it.
-            SourceError::Status { status: 404, .. } => Url::parse(url)
-                .is_ok_and(|url| token_for(&url, &self.context().variables).is_some()),
+            SourceError::Status { status: 404, .. } => {
+                !self.net.secrets_for(&self.rewritten(url)).is_empty()
+            }
             _ => false,
         }
     }
@@ -133,5 +149,15 @@ impl Git {
     /// The URL after the user's `insteadOf`, without any password that this puts in.
     fn rewritten(&self, url: &str) -> String {
         self.net.credentials().extract(&self.net.git_config().rewrite(url))
+    }
+}
+
+/// Whether git may get through where we could not even greet the server. It knows more kinds of
+/// proxy and of client certificate than we do.
+fn may_be_our_setup(error: &SourceError) -> bool {
+    match error {
+        SourceError::Unreachable { cause, .. } => cause != DOWNGRADE,
+        SourceError::Status { status, .. } => matches!(status, 400 | 407),
+        _ => false,
     }
 }

@@ -5,6 +5,7 @@
 
 mod checkout;
 mod client;
+mod failure;
 mod objects;
 mod pack;
 mod packets;

@@ -5,13 +5,17 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use url::Url;
 
+use super::failure::failure;
 use super::objects::Want;
 use super::refs::Refs;
+use super::smart_http::Server;
+use crate::cache::bytes_in;
 use crate::error::{Result, SourceError};
-use crate::net::{Net, token_for};
+use crate::net::{Net, Secret};
 use crate::redact::redact;
 
 /// Set inside hooks and aliases, these would point git at the user's repository.
@@ -27,16 +31,17 @@ const REPOSITORY_VARIABLES: [&str; 9] = [
     "GIT_QUARANTINE_PATH",
 ];
 
-/// What git says when credentials are missing or wrong.
-const DENIALS: [&str; 7] = [
-    "Authentication failed",
-    "could not read Username",
-    "could not read Password",
-    "unable to get password",
-    "Permission denied (",
-    "Host key verification failed",
-    "returned error: 403",
-];
+/// How often a quiet git's download is measured.
+const GLANCE: Duration = Duration::from_millis(250);
+
+/// What git is given beyond the user's own setup, once that has failed.
+#[derive(Default)]
+struct Help<'a> {
+    /// Whether to trust the authorities in `SSL_CERT_FILE` and `SSL_CERT_DIR`, which git ignores.
+    trusts: bool,
+    /// One of our credentials, and the URL that it is for.
+    login: Option<(&'a Secret, &'a str)>,
+}
 
 /// Runs git in one folder, on behalf of one remote. It never prompts.
 pub(crate) struct GitProgram<'a> {
@@ -49,8 +54,10 @@ impl GitProgram<'_> {
     pub(super) fn refs(&self) -> Result<Refs> {
         let mut refs = Refs::default();
         let patterns = ["HEAD", "refs/heads/*", "refs/tags/*"];
-        let arguments =
-            [&["--git-dir=.", "ls-remote", "--symref", "--", self.url], &patterns[..]].concat();
+        // The user's configuration may have a section for repositories with this remote.
+        let origin = format!("remote.origin.url={}", self.url);
+        let command = ["--git-dir=.", "-c", &origin, "ls-remote", "--symref", "--", self.url];
+        let arguments = [&command[..], &patterns].concat();
         self.remote(&arguments, "")?.lines().for_each(|line| refs.insert_line(line));
         Ok(refs)
     }
@@ -74,6 +81,11 @@ impl GitProgram<'_> {
         arguments.extend(["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--stdin"]);
         arguments.extend(options.iter().chain(&["origin"]));
         self.remote(&arguments, &wanted)?;
+        // A server of plain files hands objects over one by one, into folders such as `objects/3f`.
+        let mut folders = fs_err::read_dir(self.folder.join("objects"))?.flatten();
+        if folders.any(|folder| folder.file_name().len() == 2) {
+            self.local(&["--git-dir=.", "repack", "-d", "-q"])?;
+        }
 
         for entry in fs_err::read_dir(self.folder.join("objects/pack"))? {
             let index = entry?.path();
@@ -99,15 +111,22 @@ impl GitProgram<'_> {
 
     /// Runs a command that talks to the remote: with the user's own credentials, then with ours.
     pub(crate) fn remote(&self, arguments: &[&str], input: &str) -> Result<String> {
+        let run = |help: &Help| self.run(self.helped(arguments, help)?, input, true);
         let attempts = || {
-            let outcome = self.run(self.command(arguments)?, input, true);
-            match (&outcome, self.authorization()) {
-                (Err(SourceError::Unauthorized { .. }), Some(settings)) => {
-                    let mut command = self.command(arguments)?;
-                    self.configure(&mut command, &settings);
-                    self.run(command, input, true)
-                }
-                _ => outcome,
+            let mut help = Help::default();
+            let mut outcome = run(&help);
+            if matches!(outcome, Err(SourceError::Certificate { .. }))
+                && self.trust().next().is_some()
+            {
+                help.trusts = true;
+                outcome = run(&help);
+            }
+            match outcome {
+                Err(refusal @ SourceError::Unauthorized { .. }) => self
+                    .log_in(refusal, |secret, url| {
+                        run(&Help { login: Some((secret, url)), ..help })
+                    }),
+                outcome => outcome,
             }
         };
         if self.net.local_repository(self.url).is_some() {
@@ -116,17 +135,88 @@ impl GitProgram<'_> {
         self.net.context.online(self.url, attempts)?
     }
 
-    /// Our credentials go in a header. Given as a password, git would pass them on to the user's
-    /// credential helpers, which store them.
-    fn authorization(&self) -> Option<[(String, String); 2]> {
-        let url = Url::parse(&self.net.git_config().rewrite(self.url)).ok()?;
-        let value = (self.net.credentials().authorization(&url))
-            .or_else(|| token_for(&url, &self.net.context.variables))?;
-        let origin = url.origin().ascii_serialization();
-        Some([
-            (format!("http.{origin}/.extraHeader"), format!("Authorization: {value}")),
-            ("http.followRedirects".to_owned(), "false".to_owned()),
-        ])
+    /// Tries each of our credentials, after git's own have met with `refusal`.
+    fn log_in(
+        &self,
+        mut refusal: SourceError,
+        run: impl Fn(&Secret, &str) -> Result<String>,
+    ) -> Result<String> {
+        let mut url = self.net.git_config().rewrite(self.url);
+        let final_url = |url: &str| {
+            let server = Server::greet(self.net, self.url, url).ok().flatten();
+            server.map(|server| server.base)
+        };
+        if url.starts_with("http") && self.net.secrets_for(&url).is_empty() {
+            // It may redirect to a host that we do have a token for.
+            url = final_url(&url).unwrap_or(url);
+        }
+        let secrets = self.net.secrets_for(&url);
+        for secret in &secrets {
+            let mut outcome = run(secret, &url);
+            if matches!(outcome, Err(SourceError::Status { status: 300..400, .. })) {
+                let Some(moved) = final_url(&url) else { return Err(refusal) };
+                let theirs = self.net.secrets_for(&moved);
+                let is_same_host = origin(&moved) == origin(&url);
+                let secret = if is_same_host { Some(secret) } else { theirs.first() };
+                let Some(secret) = secret else { return Err(refusal) };
+                outcome = run(secret, &moved);
+            }
+            let cause = match outcome {
+                // git's own words would be about the prompt that it then could not show.
+                Err(SourceError::Unauthorized { .. }) => "access was denied",
+                // GitHub hides a repository from a token that may not read it.
+                Err(SourceError::Status { status: 404, .. }) => "it is private, or does not exist",
+                outcome => return outcome,
+            };
+            let rejected = secrets.first().map(|first| first.name.to_owned());
+            refusal = SourceError::Unauthorized {
+                url: self.url.to_owned(),
+                cause: cause.to_owned(),
+                rejected,
+            };
+        }
+        Err(refusal)
+    }
+
+    fn helped(&self, arguments: &[&str], help: &Help) -> Result<Command> {
+        let git_config = self.net.git_config();
+        let files = git_config.missed_in(self.folder).into_iter();
+        let mut settings: Vec<_> =
+            files.map(|file| ("include.path".to_owned(), file.display().to_string())).collect();
+        let mut address = self.url;
+        if let Some((secret, url)) = help.login {
+            // Given as a password, git would pass ours on to the user's credential helpers, which
+            // store it. A header in turn would follow a redirect to any host, so git may follow none.
+            let header = format!("Authorization: {}", secret.header);
+            settings.push((format!("http.{}/.extraHeader", origin(url)), header));
+            settings.push(("http.followRedirects".to_owned(), "false".to_owned()));
+            if url != git_config.rewrite(self.url) {
+                address = url;
+            }
+        }
+        let readdress = |argument: &&str| match argument.strip_suffix(self.url) {
+            Some(start) => format!("{start}{address}"),
+            None => (*argument).to_owned(),
+        };
+        let arguments: Vec<_> = arguments.iter().map(readdress).collect();
+        let mut command =
+            self.command(&arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
+        self.configure(&mut command, &settings);
+        if arguments.iter().any(|argument| argument == "fetch") {
+            // From a server of plain files, git would fetch each missing object with a new git,
+            // which misses it too, without end.
+            command.env("GIT_NO_LAZY_FETCH", "1");
+        }
+        command.envs(self.trust().filter(|_| help.trusts));
+        Ok(command)
+    }
+
+    /// The authorities that the user has named for other programs, in git's own variables.
+    fn trust(&self) -> impl Iterator<Item = (&str, &std::ffi::OsStr)> {
+        let names = [("GIT_SSL_CAINFO", "SSL_CERT_FILE"), ("GIT_SSL_CAPATH", "SSL_CERT_DIR")];
+        names
+            .into_iter()
+            .filter_map(|(gits, usual)| Some((gits, self.net.context.variables.get(usual)?)))
     }
 
     /// Settings go in variables, where other users of the machine cannot read them.
@@ -179,7 +269,7 @@ impl GitProgram<'_> {
         let status = child.wait()?;
         let messages = messages?;
         if !status.success() {
-            return Err(self.failure(&messages));
+            return Err(failure(self.url, &messages));
         }
         let mut output = Vec::new();
         stdout.rewind()?;
@@ -187,7 +277,8 @@ impl GitProgram<'_> {
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
 
-    /// Collects standard error, where git's progress shows that the server is alive.
+    /// Collects standard error. The server is alive while git reports progress or its download
+    /// grows: during one large file, git reports nothing.
     fn watch(&self, child: &mut Child, is_watched: bool) -> Result<String> {
         let mut stderr =
             child.stderr.take().ok_or_else(|| io::Error::other("git has no stderr"))?;
@@ -198,49 +289,44 @@ impl GitProgram<'_> {
                 _ = sender.send(buffer[..count].to_vec());
             }
         });
-        let mut messages = Vec::new();
+        let context = &self.net.context;
+        let (mut messages, mut downloaded) = (Vec::new(), 0);
+        let (mut last_sign, mut last_glance) = (Instant::now(), Instant::now());
         loop {
-            match receiver.recv_timeout(self.net.context.silence()) {
-                Ok(chunk) => messages.extend(chunk),
-                Err(RecvTimeoutError::Timeout) if !is_watched => {}
-                // ssh may leave a shared connection behind, which keeps the pipe open.
-                Err(RecvTimeoutError::Timeout) if child.try_wait()?.is_none() => {
-                    let seconds = self.net.context.silence().as_secs();
-                    return Err(SourceError::Silent { url: self.url.to_owned(), seconds });
+            match receiver.recv_timeout(GLANCE) {
+                Ok(chunk) => {
+                    messages.extend(chunk);
+                    last_sign = Instant::now();
                 }
-                Err(_) => return Ok(String::from_utf8_lossy(&messages).into_owned()),
+                // ssh may leave a shared connection behind, which keeps the pipe open.
+                Err(RecvTimeoutError::Timeout) if child.try_wait()?.is_none() => {}
+                Err(_) => break,
             }
-            let packs = std::fs::read_dir(self.folder.join("objects/pack")).into_iter().flatten();
-            let bytes = packs.filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum();
-            self.net.context.check_pack_bytes(self.url, bytes)?;
+            if !is_watched || last_glance.elapsed() < GLANCE {
+                continue;
+            }
+            last_glance = Instant::now();
+            let fetched = bytes_in(&self.folder.join("objects"));
+            context.check_pack_bytes(self.url, fetched)?;
+            let bytes = fetched + bytes_in(&self.folder.join(".git"));
+            if bytes != downloaded {
+                (downloaded, last_sign) = (bytes, last_glance);
+            } else if last_sign.elapsed() >= context.silence() {
+                let seconds = context.silence().as_secs();
+                return Err(SourceError::Silent { url: self.url.to_owned(), seconds, bytes: 0 });
+            }
         }
+        if is_watched {
+            context.check_pack_bytes(self.url, bytes_in(&self.folder.join("objects")))?;
+        }
+        // Its last words may still be on their way.
+        while let Ok(chunk) = receiver.recv_timeout(GLANCE) {
+            messages.extend(chunk);
+        }
+        Ok(String::from_utf8_lossy(&messages).into_owned())
     }
+}
 
-    fn failure(&self, messages: &str) -> SourceError {
-        let is_news = |line: &&str| {
-            let noise = ["hint:", "Please make sure", "and the repository exists"];
-            !line.is_empty()
-                && !line.contains("% (")
-                && !noise.iter().any(|start| line.starts_with(start))
-        };
-        let lines: Vec<_> = messages.split(['\n', '\r']).map(str::trim).filter(is_news).collect();
-        let words = lines[lines.len().saturating_sub(5)..].join("; ").replace("fatal: ", "");
-        let cause = words.split(' ').map(redact).collect::<Vec<_>>().join(" ");
-        let url = self.url.to_owned();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
-        if says(&DENIALS) {
-            SourceError::Unauthorized { url, cause }
-        } else if says(&["certificate"]) {
-            SourceError::Certificate { url, cause }
-        } else if says(&[
-            "Could not resolve",
-            "Connection refused",
-            "Failed to connect",
-            "timed out",
-        ]) {
-            SourceError::Unreachable { url, cause }
-        } else {
-            SourceError::Git { url, message: cause }
-        }
-    }
+fn origin(url: &str) -> String {
+    Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
 }

@@ -28,7 +28,7 @@ pub(crate) struct Server {
     /// The repository as the user knows it.
     source: String,
     /// The repository after `insteadOf` and redirects.
-    base: String,
+    pub(super) base: String,
     /// Version 0 sends the refs with its greeting; version 2 waits to be asked.
     advertised: Option<Arc<Refs>>,
     shallow: bool,

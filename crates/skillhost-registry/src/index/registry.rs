@@ -47,6 +47,7 @@ impl Registry {
         if url == COMMUNITY {
             return Ok(Self::of_tree(context, Tree::of_embedded(context, url, &BUILT_IN)?));
         }
+        let _hold = context.cache.hold();
         let remote = Remote::open(git, url)?;
         let commit = match commit {
             Some(commit) => commit.to_owned(),
@@ -84,6 +85,7 @@ impl Registry {
     /// The packs that have a skill of this name in a version that is not yanked, sorted.
     pub fn packs_with_skill(&self, skill: &str) -> Result<Vec<String>> {
         let Some(skill) = normalize_name(skill) else { return Ok(Vec::new()) };
+        let _hold = self.context.cache.hold();
         let owners = Owners::new(&self.context.cache, &self.url, self.commit());
         owners.of(&skill, || self.scan(Owned::of))
     }
@@ -134,6 +136,7 @@ impl Registry {
     pub(crate) fn with_tree<T>(&self, read: impl Fn(&Tree) -> Result<T>) -> Result<T> {
         match &self.files {
             Files::Commit(remote, commit) => {
+                let _hold = self.context.cache.hold();
                 remote.healing(|| read(&Tree::of_commit(remote, commit)?))
             }
             Files::Tree(tree) => read(tree),

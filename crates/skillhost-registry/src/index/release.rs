@@ -144,7 +144,7 @@ impl Release {
         for skill in &self.skills {
             if !names.insert(&skill.name) {
                 return Err(format!("it lists the skill `{}` twice", skill.name));
-            } else if !matches!(skill.path.as_str(), "" | ".") {
+            } else if !matches!(skill.path.as_str(), "" | "." | "./") {
                 check_path(&skill.path).map_err(|error| error.to_string())?;
             }
         }

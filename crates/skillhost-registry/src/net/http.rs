@@ -4,15 +4,15 @@ use std::error::Error;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 use std::{iter, panic, thread};
 
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use url::Url;
 
-use super::client;
-use super::credentials::Credentials;
+use super::client::{self, Settings};
+use super::credentials::{Credentials, Secret};
 use super::git_config::GitConfig;
 use crate::address::is_path;
 use crate::context::Context;
@@ -22,12 +22,17 @@ use crate::progress::Progress;
 
 const RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
+/// Far below any working line. A server that sends less is as good as silent.
+const MIN_BYTES_PER_SECOND: u64 = 16;
 
 /// A successful answer, whose body is still to be read.
 pub(crate) struct Response<'a> {
     net: &'a Net,
     source: &'a str,
     body: reqwest::blocking::Response,
+    /// How long the server has been waited for since its pace was last judged, and what it sent.
+    waited: Duration,
+    received: u64,
 }
 
 impl Response<'_> {
@@ -47,9 +52,20 @@ impl Response<'_> {
 
 impl Read for Response<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = Instant::now();
         // Wrapped, so that `attempt` can tell a failing network from a failing disk.
         let count = (self.body.read(buffer))
             .map_err(|error| io::Error::other(self.net.broken(self.source, &error)))?;
+        self.waited += start.elapsed();
+        self.received += count as u64;
+        if count > 0 && self.waited >= self.net.context.silence() {
+            let (seconds, bytes) = (self.net.context.silence().as_secs(), self.received);
+            if bytes < seconds * MIN_BYTES_PER_SECOND {
+                let url = self.source.to_owned();
+                return Err(io::Error::other(SourceError::Silent { url, seconds, bytes }));
+            }
+            (self.waited, self.received) = (Duration::ZERO, 0);
+        }
         self.net.context.report(Progress::Received { url: self.source, bytes: count as u64 });
         Ok(count)
     }
@@ -75,11 +91,18 @@ impl Net {
     }
 
     pub(crate) fn git_config(&self) -> &GitConfig {
-        self.shared.git_config.get_or_init(|| GitConfig::read(&self.context.variables))
+        let Context { variables, base, .. } = &self.context;
+        self.shared.git_config.get_or_init(|| GitConfig::read(variables, base))
     }
 
     pub(crate) fn credentials(&self) -> &Credentials {
         &self.shared.credentials
+    }
+
+    /// The passwords and tokens that this URL may be sent, in the order to try.
+    pub(crate) fn secrets_for(&self, url: &str) -> Vec<Secret> {
+        let candidates = |url| self.credentials().candidates(&url, &self.context.variables);
+        Url::parse(url).map(candidates).unwrap_or_default()
     }
 
     /// Where a git URL leads, if that is a folder on this machine.
@@ -141,28 +164,44 @@ impl Net {
         request: impl Fn(&Client, Url) -> RequestBuilder,
         read: impl Fn(Response) -> Result<T>,
     ) -> Result<T> {
-        let client =
-            self.shared.client.get("", || client::build(&self.context, self.git_config()))?;
-        let credentials = self.credentials();
-        let send = |url: &Url| {
+        let settings = Settings::of(url, self.git_config());
+        let client = (self.shared.client)
+            .get(&format!("{settings:?}"), || client::build(&self.context, &settings))?;
+        let send = |url: &Url, secret: Option<&Secret>| {
             let mut request = request(&client, url.clone());
-            if let Some(authorization) = credentials.authorization(url) {
-                request = request.header(AUTHORIZATION, authorization);
+            if let Some(secret) = secret {
+                request = request.header(AUTHORIZATION, &secret.header);
             }
             request.send().map_err(|error| self.broken(source, &error))
         };
-        let mut body = send(url)?;
         // Hosts refuse a stale token even for a public repository, so the first request has none.
-        if matches!(body.status().as_u16(), 401 | 403 | 404)
-            && credentials.offer_token(body.url(), &self.context.variables)
-        {
-            body = send(&body.url().clone())?;
+        let known = self.credentials().known(url);
+        let mut body = send(url, known.as_ref())?;
+        // A redirect to another origin leaves the header behind.
+        let mut tried = Vec::from_iter(known.filter(|_| body.url().origin() == url.origin()));
+        let target = body.url().clone();
+        for secret in self.secrets_for(target.as_str()) {
+            if matches!(body.status().as_u16(), 401 | 403 | 404) && !tried.contains(&secret) {
+                body = send(&target, Some(&secret))?;
+                if body.status().is_success()
+                    && self.credentials().known(&target).as_ref() != Some(&secret)
+                {
+                    self.credentials().keep(&target, secret.clone());
+                }
+                tried.push(secret);
+            }
         }
         let (url, status) = (source.to_owned(), body.status());
         tracing::debug!(source, %status, "the server answered");
         match status.as_u16() {
-            200..300 => read(Response { net: self, source, body }).map_err(SourceError::unwrapped),
-            401 | 403 => Err(SourceError::Unauthorized { url, cause: status.to_string() }),
+            200..300 => {
+                read(Response { net: self, source, body, waited: Duration::ZERO, received: 0 })
+                    .map_err(SourceError::unwrapped)
+            }
+            401 | 403 => {
+                let rejected = tried.first().map(|secret| secret.name.to_owned());
+                Err(SourceError::Unauthorized { url, cause: status.to_string(), rejected })
+            }
             status => {
                 Err(SourceError::Status { url, status, retry_after_seconds: retry_after(&body) })
             }
@@ -192,7 +231,7 @@ impl Net {
         let url = url.to_owned();
         let cause = chain.last().map(ToString::to_string).unwrap_or_default();
         if any(reqwest::Error::is_timeout) {
-            SourceError::Silent { url, seconds: self.context.silence().as_secs() }
+            SourceError::Silent { url, seconds: self.context.silence().as_secs(), bytes: 0 }
         } else if chain.iter().any(|error| error.is::<rustls::Error>()) {
             SourceError::Certificate { url, cause }
         } else if any(|error| error.is_connect() || error.is_redirect() || error.is_builder()) {

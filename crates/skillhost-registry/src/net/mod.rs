@@ -4,7 +4,9 @@ mod client;
 mod credentials;
 mod git_config;
 mod http;
+mod include;
 mod tls;
 
-pub(crate) use self::credentials::token_for;
+pub(crate) use self::client::DOWNGRADE;
+pub(crate) use self::credentials::Secret;
 pub(crate) use self::http::{Net, Response};

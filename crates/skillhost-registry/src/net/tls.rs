@@ -11,16 +11,15 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
-use super::git_config::GitConfig;
 use crate::context::Context;
 use crate::error::Result;
 
 /// The provider stays inside this configuration, so a host program's own choice is untouched.
-pub(super) fn config(context: &Context, git_config: &GitConfig) -> Result<ClientConfig> {
+pub(super) fn config(context: &Context, configured: &[PathBuf]) -> Result<ClientConfig> {
     #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     let provider = Arc::new(ring::default_provider());
     let trust = Trust {
-        authorities: private_authorities(context, git_config),
+        authorities: private_authorities(context, configured),
         private: OnceLock::new(),
         system: OnceLock::new(),
         provider: Arc::clone(&provider),
@@ -33,13 +32,21 @@ pub(super) fn config(context: &Context, git_config: &GitConfig) -> Result<Client
         .with_no_client_auth())
 }
 
-fn private_authorities(context: &Context, git_config: &GitConfig) -> Vec<PathBuf> {
-    let named = ["GIT_SSL_CAINFO", "SSL_CERT_FILE"].map(|name| context.variables.get(name));
-    let files = named.into_iter().flatten().map(PathBuf::from);
-    let is_readable = |file: &PathBuf| {
-        fs_err::File::open(file).inspect_err(|error| context.warn(error.to_string())).is_ok()
-    };
-    files.chain(git_config.authorities()).filter(is_readable).collect()
+/// The files of certificates that the user has named, one by one or by their folder.
+fn private_authorities(context: &Context, configured: &[PathBuf]) -> Vec<PathBuf> {
+    let variables = ["GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+    let named = variables.into_iter().filter_map(|name| context.variables.get(name));
+    let mut files = Vec::new();
+    for path in named.flat_map(std::env::split_paths).chain(configured.iter().cloned()) {
+        if let Ok(folder) = path.read_dir() {
+            files.extend(folder.flatten().map(|entry| entry.path()));
+        } else if let Err(error) = fs_err::File::open(&path) {
+            context.warn(error.to_string());
+        } else {
+            files.push(path);
+        }
+    }
+    files
 }
 
 /// Reading certificates takes longer than many a fetch, so each set waits until it is needed.

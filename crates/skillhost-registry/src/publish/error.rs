@@ -34,6 +34,14 @@ pub enum PublishError {
     #[error("the pack has errors:{}", .diagnostics.iter().map(|error| format!("\n  {error}")).collect::<String>())]
     #[non_exhaustive]
     Lint { diagnostics: Vec<Diagnostic> },
+    /// What the pack requires is not there, or does not go together.
+    #[error("nobody could install `{pack}` yet: {cause}")]
+    #[non_exhaustive]
+    Unmet { pack: String, cause: String },
+    /// A skill still has the text that `skillhost new` gave it.
+    #[error("{} still has the {part} of the template", .file.display())]
+    #[non_exhaustive]
+    Template { file: PathBuf, part: &'static str },
     /// Published versions never change.
     #[error("{name} {version} already exists in {registry}")]
     #[non_exhaustive]
@@ -68,6 +76,8 @@ impl Hint for PublishError {
             Self::Uncommitted { .. } => "uncommitted",
             Self::Unpushed { .. } => "unpushed",
             Self::Lint { .. } => "lint-errors",
+            Self::Unmet { .. } => "unmet-requirement",
+            Self::Template { .. } => "unwritten-skill",
             Self::Exists { .. } => "version-exists",
             Self::NameClash { .. } => "name-clash",
             Self::BuiltIn => "built-in-registry",
@@ -89,6 +99,11 @@ impl Hint for PublishError {
                 "push it to a remote, or keep the files in the registry with `--embed`"
             }
             Self::Lint { .. } => "`skillhost check` shows each in its file",
+            Self::Unmet { .. } => {
+                "publish what it requires first; of two packs that need each other, publish one \
+                 with `--allow-unmet`"
+            }
+            Self::Template { .. } => "write the skill, or leave it out with `skills` under [pack]",
             Self::Exists { .. } => {
                 "raise `version` under [pack]; `skillhost yank` withdraws a bad version"
             }

@@ -7,6 +7,7 @@ mod error;
 mod init;
 mod pack;
 mod publisher;
+mod requires;
 mod yank;
 
 pub use self::check::RegistryReport;

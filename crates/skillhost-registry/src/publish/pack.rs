@@ -5,7 +5,8 @@ use std::path::Path;
 
 use glob::{MatchOptions, Pattern, PatternError};
 use skillhost_format::{
-    Diagnostic, Manifest, Naming, PackTable, Strictness, is_skill_file, lint, normalize_name,
+    Diagnostic, Manifest, Naming, PackTable, Strictness, decode, is_skill_file, lint,
+    normalize_name,
 };
 
 use super::checkout::Checkout;
@@ -19,6 +20,12 @@ use crate::skills::{Listed, Wanted, discover};
 use crate::tree::{Tree, join};
 
 pub(super) const MANIFEST: &str = "skillhost.toml";
+
+/// The description that `skillhost new` writes, and how its instructions begin.
+const TEMPLATE_DESCRIPTION: &str =
+    "Say what this skill does and when to use it. A model chooses by this line alone.";
+const TEMPLATE_START: &str =
+    "--- ## Steps 1. Say what to do first, as you would to a capable colleague who is new here.";
 
 pub(super) struct Pack {
     pub(super) table: PackTable,
@@ -55,9 +62,15 @@ impl Pack {
                 .path
                 .rsplit('/')
                 .next()
-                .filter(|folder| *folder != ".")
+                .filter(|folder| !matches!(*folder, "" | "."))
                 .unwrap_or(&table.name);
             let bytes = fs_err::read(stored.folder.join(file))?;
+            if let Some(part) = unwritten_part(&skill.description, &bytes) {
+                return Err(PublishError::Template {
+                    file: Path::new(&skill.path).join(file),
+                    part,
+                });
+            }
             let found = lint(
                 &bytes,
                 Naming::Folder(folder),
@@ -114,6 +127,18 @@ impl Pack {
     }
 }
 
+/// The part of a `SKILL.md` that is still the template's. A skill may quote the template further down.
+fn unwritten_part(description: &str, skill_md: &[u8]) -> Option<&'static str> {
+    let text = decode(skill_md).ok()?;
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let body = &words[words.find(" --- ").map_or(0, |end| end + 1)..];
+    if description == TEMPLATE_DESCRIPTION {
+        Some("description")
+    } else {
+        body.starts_with(TEMPLATE_START).then_some("instructions")
+    }
+}
+
 /// The pack's skills, and an error for each that cannot be read or shares its name.
 fn select(
     fetcher: &Fetcher,
@@ -136,6 +161,7 @@ fn select(
 
     let mut unused: Vec<_> = globs.iter().map(|glob| glob.written).collect();
     let mut is_ours = |folder: &str| {
+        let folder = folder.trim_end_matches('/');
         let inner = folder
             .strip_prefix(&join(&checkout.prefix, ""))
             .unwrap_or(if folder == checkout.prefix { "." } else { folder });
@@ -159,6 +185,10 @@ fn select(
     }
     for skill in found.skills.into_iter().chain(found.shadowed).filter(|skill| is_ours(&skill.path))
     {
+        // Fixtures and internal skills are published only if `skills` takes them in.
+        if skill.internal && table.skills.is_none() {
+            continue;
+        }
         let path = skill.path.clone();
         if let Some(other) = by_name.insert(skill.name.clone(), skill) {
             let message =

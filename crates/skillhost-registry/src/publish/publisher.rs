@@ -4,7 +4,7 @@ use std::path::Path;
 
 use semver::Version;
 use serde::Serialize;
-use skillhost_format::{Diagnostic, normalize_name};
+use skillhost_format::{Diagnostic, Hint, normalize_name};
 
 use super::check::{RegistryReport, check_registry};
 use super::checkout::Checkout;
@@ -12,10 +12,12 @@ use super::edit::{Change, edit_registry};
 use super::error::{PublishError, Result};
 use super::init::init_registry;
 use super::pack::{MANIFEST, Pack, read_table};
+use super::requires;
 use super::yank::{YankOptions, mark_yanked};
 use crate::error::SourceError;
 use crate::fetcher::Fetcher;
 use crate::index::{COMMUNITY, Location, Registry, Release, pack_file};
+use crate::yanks::note_yanks;
 
 /// How to publish.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +31,9 @@ pub struct PublishOptions {
     pub embed: bool,
     /// The URL that others fetch the pack from, if it is not that of the checkout's remote.
     pub source_url: Option<String>,
+    /// Publishes a pack whose `requires` cannot be met yet, as the first of two that need each
+    /// other must be.
+    pub allow_unmet: bool,
 }
 
 /// A version that was published, or in a dry run would be.
@@ -61,6 +66,7 @@ impl Publisher {
     /// The folder may be new, or the top of a work tree. It can be published to where it lies, or
     /// pushed to any git host.
     pub fn init_registry(&self, folder: impl AsRef<Path>) -> Result<String> {
+        let _hold = self.fetcher.context().cache.hold();
         init_registry(self.fetcher.net(), folder.as_ref())
     }
 
@@ -73,6 +79,7 @@ impl Publisher {
         location: &str,
         fetch: bool,
     ) -> Result<RegistryReport, SourceError> {
+        let _hold = self.fetcher.context().cache.hold();
         check_registry(&self.fetcher, location, fetch)
     }
 
@@ -85,6 +92,7 @@ impl Publisher {
         registry: &str,
         options: &PublishOptions,
     ) -> Result<Published> {
+        let _hold = self.fetcher.context().cache.hold();
         let folder = self.fetcher.context().base.join(folder);
         let table = read_table(&folder)?;
         let checkout = Checkout::open(&self.fetcher.git, &folder)?;
@@ -103,7 +111,16 @@ impl Publisher {
         let mut diagnostics = pack.warnings;
         let current = self.writable(registry)?;
         admit(&current, &release)?;
-        diagnostics.extend(unmet_requirements(&current, &release)?);
+        if !release.requires.is_empty()
+            && let Err(cause) = requires::resolve(&self.fetcher, &current, &release)
+        {
+            let error =
+                PublishError::Unmet { pack: release.name.clone(), cause: cause.to_string() };
+            if !options.allow_unmet {
+                return Err(error);
+            }
+            diagnostics.push(Diagnostic::warning(error.code(), error.to_string()));
+        }
         if !options.dry_run {
             let message = format!("Publish {} {}", release.name, release.version);
             let edit = |latest: &Registry| append(latest, &release, &files);
@@ -129,12 +146,21 @@ impl Publisher {
         version: &Version,
         options: &YankOptions,
     ) -> Result<bool> {
+        let _hold = self.fetcher.context().cache.hold();
         let (yanked, branch) = (!options.undo, options.branch.as_deref());
         let pack = normalize_name(pack).unwrap_or_default();
         let message = format!("{} {pack} {version}", if yanked { "Yank" } else { "Restore" });
         let (registry, here) = (self.writable(registry)?, self.fetcher.context().base.join("."));
         let edit = |latest: &Registry| mark_yanked(latest, &pack, version, yanked);
-        edit_registry(&self.fetcher.git, registry.url(), branch, &message, &here, edit)
+        let is_changed =
+            edit_registry(&self.fetcher.git, registry.url(), branch, &message, &here, edit)?;
+        // The push is done, so failing to read it back is no error.
+        if let Ok(latest) = self.writable(registry.url())
+            && let Ok(releases) = latest.releases(&pack)
+        {
+            note_yanks(&self.fetcher.context().cache, &latest, &releases);
+        }
+        Ok(is_changed)
     }
 
     fn writable(&self, url: &str) -> Result<Registry> {
@@ -184,21 +210,4 @@ fn admit(registry: &Registry, release: &Release) -> Result<()> {
         Ok(None)
     })?;
     namesake.map_or(Ok(()), |pack| Err(PublishError::NameClash { pack, owner: name.clone() }))
-}
-
-/// Of two packs that need each other, one must be published first. So these are only warnings.
-fn unmet_requirements(registry: &Registry, release: &Release) -> Result<Vec<Diagnostic>> {
-    let mut warnings = Vec::new();
-    for (name, needed) in release.requires.iter().filter(|(_, needed)| needed.registry.is_none()) {
-        if !registry
-            .releases(name)?
-            .iter()
-            .any(|other| !other.yanked && needed.version.matches(&other.version))
-        {
-            let message =
-                format!("nobody can install it until the registry has {name} {}", needed.version);
-            warnings.push(Diagnostic::warning("unmet-requirement", message));
-        }
-    }
-    Ok(warnings)
 }

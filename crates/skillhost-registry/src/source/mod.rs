@@ -1,7 +1,9 @@
 //! What `add` takes, and how it becomes a pin.
 
+mod page;
 mod parse;
 mod pin;
+mod settle;
 mod tags;
 
 use std::path::PathBuf;
@@ -10,6 +12,7 @@ use semver::Version;
 use skillhost_format::{Pin, VersionRange, normalize_name};
 
 pub(crate) use self::pin::{commit_date, pin_git, settle_reference, tagged_versions};
+pub(crate) use self::settle::settle;
 pub(crate) use self::tags::split_tag;
 use crate::address::stem;
 

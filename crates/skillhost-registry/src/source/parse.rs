@@ -1,11 +1,11 @@
 //! Reading a source from its text alone.
 
-use percent_encoding::percent_decode_str;
 use skillhost_format::{check_path, is_skill_file, normalize_name};
 use url::Url;
 
+use super::page::Page;
 use super::{Reference, Source, tags};
-use crate::address::{check_git_url, is_archive, is_path, is_scp, names_a_file};
+use crate::address::{check_git_url, decode, is_archive, is_path, is_scp, names_a_file};
 use crate::error::{Result, SourceError};
 use crate::redact::redact;
 
@@ -49,7 +49,7 @@ fn read(text: &str, github: &str) -> Parsed {
     } else if text.contains("://") {
         url(text, github)
     } else if is_scp(text) {
-        let (url, fragment) = split_fragment(text);
+        let (url, fragment) = split_reference(text);
         git(url, None, fragment)
     } else if text.contains(':') {
         Err("it is neither a URL nor a name".into())
@@ -76,7 +76,8 @@ fn name(text: &str) -> Parsed {
 
 /// `owner/repo`, then `/folder` or `@skill`, then `#ref`.
 fn shorthand(text: &str, github: &str) -> Parsed {
-    let (text, fragment) = split_fragment(text);
+    let (text, fragment) = split_reference(text);
+    let text = text.split('?').next().unwrap_or(text);
     let mut parts = text.trim_end_matches('/').splitn(3, '/');
     let (owner, repository, path) =
         (parts.next().unwrap_or(""), parts.next().unwrap_or(""), parts.next());
@@ -90,6 +91,14 @@ fn shorthand(text: &str, github: &str) -> Parsed {
         return Err("it is not `owner/repo`, and a local path begins with `./`".into());
     }
     let repository = repository.strip_suffix(".git").unwrap_or(repository);
+    // The end of a page's address, without its host.
+    if let Some(rest) = path.filter(|path| path.starts_with("tree/") || path.starts_with("blob/"))
+        && skill.is_none()
+        && (fragment.is_none() || rest.starts_with("blob/"))
+        && rest.matches('/').count() > 1
+    {
+        return url(&format!("{github}/{owner}/{repository}/{rest}"), github);
+    }
     let mut source = git(&format!("{github}/{owner}/{repository}"), path, fragment)?;
     if let (Source::Git { skill: slot, .. }, Some(skill)) = (&mut source, skill) {
         *slot = Some(usable_name(skill)?);
@@ -110,21 +119,22 @@ fn url(text: &str, github: &str) -> Parsed {
                 .map(Source::Local)
                 .map_err(|()| "it is not a local path".into());
         }
-        _ => return git(plain, None, fragment),
+        _ => {
+            let (url, reference) = split_reference(&text);
+            return git(url, None, reference);
+        }
     }
     let parts: Vec<_> = url.path().split('/').filter(|part| !part.is_empty()).collect();
     let origin = url.origin().ascii_serialization().replace("://www.github.com", "://github.com");
     let repository = |parts: &[&str]| format!("{origin}/{}", parts.join("/"));
     let is_github = origin == GITHUB || origin == github;
-    let is_page = |word: &str| word == "tree" || word == "blob";
 
-    if let Some(dash) = parts.windows(2).position(|pair| pair[0] == "-" && is_page(pair[1])) {
-        return page(&repository(&parts[..dash]), &parts[dash + 2..]);
+    if let Some(page) = Page::read(&url, &origin, is_github) {
+        return shown_on(page);
     }
+    let address = repository(&parts);
+    let (address, version) = split_version(&address).filter(|_| fragment.is_none()).unzip();
     match (url.host_str().unwrap_or(""), parts.as_slice()) {
-        (_, [_, _, word, rest @ ..]) if is_page(word) && (is_github || *word == "tree") => {
-            page(&repository(&parts[..2]), rest)
-        }
         ("skills.sh" | "www.skills.sh", [owner, name]) => {
             shorthand(&format!("{owner}/{name}"), GITHUB)
         }
@@ -132,46 +142,36 @@ fn url(text: &str, github: &str) -> Parsed {
             shorthand(&format!("{owner}/{name}@{skill}"), GITHUB)
         }
         (_, [owner, name]) if is_github => {
-            shorthand(&format!("{owner}/{name}#{}", fragment.unwrap_or("")), &origin)
+            let fragment = fragment.map(|fragment| format!("#{fragment}")).unwrap_or_default();
+            shorthand(&format!("{owner}/{name}{fragment}"), &origin)
         }
-        (_, [.., "_git", _]) => azure(&repository(&parts), &url),
         _ if names_a_file(plain) && !is_git => Ok(Source::Web(plain.to_owned())),
+        (_, [owner, name, "issues" | "pull" | "pulls" | "discussions" | "actions", ..])
+            if is_github =>
+        {
+            Err(format!("that page shows no files; the repository is `{owner}/{name}`"))
+        }
         (host, [.., last])
             if is_git
-                || last.ends_with(".git")
+                || address.unwrap_or(last).ends_with(".git")
                 || fragment.is_some()
                 || ["gitlab.com", "bitbucket.org", "codeberg.org"].contains(&host) =>
         {
-            git(&repository(&parts), None, fragment)
+            git(address.unwrap_or(&repository(&parts)), None, fragment.or(version))
         }
         _ => Ok(Source::Web(plain.to_owned())),
     }
 }
 
-/// A forge's page for a folder or a file. The ref may really take more parts than the first.
-fn page(repository: &str, parts: &[&str]) -> Parsed {
-    let parts: Vec<_> = parts.iter().map(|part| decode(part)).collect();
-    let (reference, mut path) = parts.split_first().ok_or("it names no branch")?;
-    if let Some((_, folder)) = path.split_last().filter(|(file, _)| is_skill_file(file)) {
-        path = folder;
+fn shown_on(Page { repository, reference, path }: Page) -> Parsed {
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", &path));
+    if is_archive(file) && !file.ends_with(".skill") {
+        return Err(
+            "it is a page about an archive; give the address of its Raw or Download link".into()
+        );
     }
-    with_reference(
-        git(repository, Some(&path.join("/")), None)?,
-        Reference::Named(reference.clone()),
-    )
-}
-
-fn azure(repository: &str, url: &Url) -> Parsed {
-    let query =
-        |name| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
-    let version = query("version").unwrap_or_default();
-    let reference = match version.split_at_checked(2) {
-        Some(("GB", branch)) => Reference::Branch(branch.to_owned()),
-        Some(("GT", tag)) => Reference::Tag(tag.to_owned()),
-        Some(("GC", commit)) => Reference::Rev(commit.to_owned()),
-        _ => Reference::Default,
-    };
-    with_reference(git(repository, query("path").as_deref(), None)?, reference)
+    let path = if is_skill_file(file) { folder } else { &path };
+    with_reference(git(&repository, Some(path), None)?, reference)
 }
 
 /// The fragment is `ref`, `ref@skill` or `@skill`.
@@ -189,8 +189,11 @@ fn git(url: &str, path: Option<&str>, fragment: Option<&str>) -> Parsed {
         }
         _ => (fragment, None),
     };
-    let reference =
-        if reference.is_empty() { Reference::Default } else { Reference::Named(decode(reference)) };
+    let reference = match decode(reference) {
+        name if name.is_empty() => Reference::Default,
+        range if is_range(&range) => Reference::Version(range.try_into()?),
+        name => Reference::Named(name),
+    };
     Ok(Source::Git {
         url: url.trim_end_matches('/').to_owned(),
         reference,
@@ -206,12 +209,29 @@ fn with_reference(mut source: Source, reference: Reference) -> Parsed {
     Ok(source)
 }
 
-fn split_fragment(text: &str) -> (&str, Option<&str>) {
-    text.split_once('#').map_or((text, None), |(before, fragment)| (before, Some(fragment)))
+/// `#ref`, or else `@1.2.3`.
+fn split_reference(text: &str) -> (&str, Option<&str>) {
+    match (split_fragment(text), split_version(text)) {
+        ((_, None), Some((before, version))) => (before, Some(version)),
+        (split, _) => split,
+    }
 }
 
-fn decode(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
+/// Takes a version or a range off the end of a repository's address, as in `owner/repo@v1.2.3`.
+pub(super) fn split_version(text: &str) -> Option<(&str, &str)> {
+    let (before, version) = text.rsplit_once('@')?;
+    let is_version = tags::version(version).is_some() || is_range(&decode(version));
+    (is_version && before.contains(['/', ':']) && !before.ends_with('/'))
+        .then_some((before, version))
+}
+
+/// No ref can hold `^` or `~`, and none is likely to begin with the others.
+fn is_range(text: &str) -> bool {
+    text.starts_with(['^', '~', '>', '<', '='])
+}
+
+fn split_fragment(text: &str) -> (&str, Option<&str>) {
+    text.split_once('#').map_or((text, None), |(before, fragment)| (before, Some(fragment)))
 }
 
 fn usable_name(text: &str) -> Parsed<String> {

@@ -112,7 +112,13 @@ pub(crate) fn settle_reference(
         };
         return Ok((reference, (!rest.is_empty()).then(|| rest.to_owned())));
     }
-    if is_commit_id(name) {
+    // People leave the `v` out of a version, or put one in.
+    if let Some(version) = tags::version(name)
+        && let Some((tag, _)) =
+            refs.tags().find(|(tag, _)| tags::version(tag).as_ref() == Some(&version))
+    {
+        return Ok((Reference::Tag(tag.to_owned()), path));
+    } else if is_commit_id(name) {
         return Ok((Reference::Rev(name.to_owned()), path));
     }
     Err(missing(url, "branch or tag", name, refs.branches().chain(refs.tags())))

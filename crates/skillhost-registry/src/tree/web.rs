@@ -49,7 +49,7 @@ impl Downloads {
         {
             return Ok(Download { sha256, file, site: None });
         }
-        self.0.get(url, || {
+        let download = || {
             if names_a_file(url) {
                 return examine(&net.context, url, fetch_file(net, url, url)?);
             }
@@ -59,7 +59,10 @@ impl Downloads {
                     // Many sites answer every path with their front page.
                     Ok(fetched) if !is(&fetched.file, Format::Json) => {}
                     Ok(fetched) => return examine(&net.context, url, fetched),
-                    Err(SourceError::Status { status: 400..429, .. } | SourceError::Unauthorized { .. }) => {}
+                    Err(
+                        SourceError::Status { status: 400..429, .. }
+                        | SourceError::Unauthorized { .. },
+                    ) => {}
                     Err(error) => return Err(error),
                 }
             }
@@ -69,7 +72,12 @@ impl Downloads {
                 return Err(SourceError::unreadable(url, problem));
             }
             examine(&net.context, url, fetched)
-        })
+        };
+        // The cache may have been cleaned since this was first asked for.
+        if !self.0.get(url, download)?.file.exists() {
+            self.0.forget(url);
+        }
+        self.0.get(url, download)
     }
 }
 

@@ -1,10 +1,12 @@
+use std::time::Duration;
+
 use indicatif::HumanBytes;
 
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, dim, plain};
 
-/// Show or empty the cache of fetched skills
+/// Show, prune or empty the cache of fetched skills
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -17,13 +19,26 @@ enum Action {
     Dir,
     /// Empty the cache; installed skills stay
     Clean,
+    /// Remove what has long been unused
+    Prune {
+        /// Keep what was used within this many days
+        #[arg(long, default_value_t = 30, value_name = "N")]
+        days: u16,
+    },
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, workspace) = (&context.ui, context.workspace()?);
-        if let Some(Action::Clean) = self.action {
-            let (removed, warnings) = workspace.clean_cache()?;
+        let removal = match self.action {
+            Some(Action::Clean) => Some(workspace.clean_cache()?),
+            Some(Action::Prune { days }) => {
+                let unused_for = Duration::from_hours(24 * u64::from(days));
+                Some((workspace.fetcher()?.prune_cache(unused_for)?, Vec::new()))
+            }
+            Some(Action::Dir) | None => None,
+        };
+        if let Some((removed, warnings)) = removal {
             ui.diagnostics(&warnings);
             ui.status(
                 "Removed",

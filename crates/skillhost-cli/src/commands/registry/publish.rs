@@ -22,6 +22,9 @@ pub(crate) struct Args {
     /// The URL that others fetch the pack from [default: this checkout's remote]
     #[arg(long, value_name = "URL", conflicts_with = "embed")]
     source_url: Option<String>,
+    /// Publish even if what the pack requires is not there yet
+    #[arg(long)]
+    allow_unmet: bool,
 }
 
 impl Args {
@@ -30,6 +33,7 @@ impl Args {
         let mut options = PublishOptions::default();
         (options.dry_run, options.embed) = (self.dry_run, self.embed);
         (options.branch, options.source_url) = (self.branch, self.source_url);
+        options.allow_unmet = self.allow_unmet;
 
         let registry = project.locate_registry(&self.registry)?;
         let published = Publisher::new(project.fetcher().clone()).publish(
