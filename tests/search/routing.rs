@@ -152,10 +152,10 @@ fn suggestions_hold_up_in_catalogs_of_every_size() {
     };
     // The least for the first rate, and the most for the other three.
     for (size, others, bounds) in [
-        (3, samples(3, 100), [99, 0, 5, 28]),
-        (30, samples(30, 10), [98, 1, 15, 66]),
-        (300, samples(300, 2), [98, 2, 25, 89]),
-        (shuffled.len(), vec![all.clone()], [96, 5, 61, 97]),
+        (3, samples(3, 100), [99, 0, 5, 21]),
+        (30, samples(30, 10), [98, 1, 15, 62]),
+        (300, samples(300, 2), [98, 2, 25, 88]),
+        (shuffled.len(), vec![all.clone()], [96, 4, 61, 97]),
     ] {
         let [right, talk, coding, absent] = rates(all, &requests, &others);
         println!(
