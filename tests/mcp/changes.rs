@@ -113,3 +113,29 @@ fn a_pack_that_goes_on_demand_leaves_the_lists_with_notice() {
     client.hear("tools/list_changed");
     assert!(!client.names("resources").contains(&"nets".to_owned()));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn huge_folders_cost_few_watches_and_new_or_moved_ones_are_watched() {
+    let world = harbour();
+    for huge in ["node_modules", "tides/node_modules", "tides/.git", "tides/.venv", "tides/target"]
+    {
+        for number in 0..300 {
+            std::fs::create_dir_all(world.path(format!(".agents/skills/{huge}/{number}"))).unwrap();
+        }
+    }
+    let mut client = Piped::start(&world, &[]);
+    world.skill(".agents/skills/new/nets", "Mends nets.", "");
+    client.hear("tools/list_changed");
+    std::fs::rename(world.path(".agents/skills/new"), world.path(".agents/skills/old")).unwrap();
+    for description in ["One.", "Two."] {
+        world.skill(".agents/skills/old/nets", description, "");
+        while !client.list("tools")[0].to_string().contains(description) {
+            client.hear("tools/list_changed");
+        }
+    }
+    let open = std::fs::read_dir(format!("/proc/{}/fdinfo", client.child.id())).unwrap();
+    let about = open.filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok());
+    let watches: usize = about.map(|about| about.matches("inotify wd").count()).sum();
+    assert!(watches < 300, "{watches}");
+}

@@ -2,12 +2,14 @@
 
 mod agents;
 mod bad_input;
+mod batches;
 mod changes;
 mod client;
 mod http;
 mod official;
 mod resources;
 mod sandbox;
+mod slow_clients;
 mod tools;
 mod usage;
 

@@ -4,6 +4,7 @@ mod corpus;
 pub mod mcp;
 pub mod plugins;
 mod programs;
+pub mod raw;
 pub mod remote;
 #[cfg(unix)]
 mod snapshot;

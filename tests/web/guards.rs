@@ -160,3 +160,12 @@ fn a_port_that_is_taken_is_named() {
         .fails()
         .says(&format!("cannot listen on port {port}"));
 }
+
+#[test]
+fn clients_that_idle_or_trickle_are_dropped() {
+    let world = World::new();
+    let ui = Ui::of(world.command(&["ui", "--no-open", "--client-timeout=2"]));
+    let url = Url::parse(&ui.url).unwrap();
+    let post = format!("{}new", url.path());
+    skillhost_tests::raw::check_stalled_clients_are_dropped(url.authority(), url.path(), &post);
+}

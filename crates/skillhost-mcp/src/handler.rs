@@ -7,10 +7,12 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::watch;
 
+use crate::caller::Caller;
 use crate::changes::{Bookmark, Follower, Subscriptions};
 use crate::offer::client::Client;
+use crate::offer::resources::Read;
 use crate::offer::{prompts, refusal, resources, skills, tools};
-use crate::server::Server;
+use crate::server::{SMALL_BYTES, Server};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -46,6 +48,10 @@ impl Transport {
 impl Handler {
     pub(crate) fn new(server: Arc<Server>, transport: Transport) -> Self {
         Self { server, transport, promised: Bookmark::default() }
+    }
+
+    fn serving(&self, context: &Context) -> Arc<Server> {
+        self.server.for_caller(Caller::of(context))
     }
 
     async fn instructions(&self, info: Option<Implementation>) -> Answer<Option<String>> {
@@ -92,7 +98,7 @@ impl ServerHandler for Handler {
 
     async fn list_tools(&self, _: Page, context: Context) -> Answer<ListToolsResult> {
         let client = Client::of(context.client_info());
-        self.server.converse(None, move |chat| Ok(tools::list(&chat, client))).await
+        self.serving(&context).converse(None, move |chat| Ok(tools::list(&chat, client))).await
     }
 
     async fn call_tool(
@@ -101,29 +107,28 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Answer<CallToolResponse> {
         let (name, client) = (call.name.clone(), Client::of(context.client_info()));
-        let server = if tools::is_for_later_part(&call, client) {
-            &self.server.uncounted()
-        } else {
-            &self.server
-        };
+        let mut server = self.serving(&context);
+        if tools::is_for_later_part(&call, client) {
+            server = server.uncounted();
+        }
         let result = server.converse(Some(&name), move |chat| tools::call(chat, call, client));
         Ok(result.await?.into())
     }
 
-    async fn list_prompts(&self, page: Page, _: Context) -> Answer<ListPromptsResult> {
-        self.server.read(|catalog| Ok(prompts::list(catalog, page))).await
+    async fn list_prompts(&self, page: Page, context: Context) -> Answer<ListPromptsResult> {
+        self.serving(&context).read(|catalog| Ok(prompts::list(catalog, page))).await
     }
 
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: Context,
+        context: Context,
     ) -> Answer<GetPromptResponse> {
-        Ok(self.server.converse(None, |chat| prompts::get(chat, request)).await?.into())
+        Ok(self.serving(&context).converse(None, |chat| prompts::get(chat, request)).await?.into())
     }
 
-    async fn list_resources(&self, page: Page, _: Context) -> Answer<ListResourcesResult> {
-        self.server.read(|catalog| Ok(resources::list(catalog, page))).await
+    async fn list_resources(&self, page: Page, context: Context) -> Answer<ListResourcesResult> {
+        self.serving(&context).read(|catalog| Ok(resources::list(catalog, page))).await
     }
 
     async fn list_resource_templates(
@@ -137,32 +142,44 @@ impl ServerHandler for Handler {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        context: Context,
     ) -> Answer<ReadResourceResponse> {
-        let usage = self.server.usage().cloned();
-        let read =
-            self.server.read(move |catalog| resources::read(catalog, &request.uri, usage.as_ref()));
-        Ok(read.await?.into())
+        let server = self.serving(&context);
+        let read = |room: usize| {
+            let (uri, usage) = (request.uri.clone(), server.usage().cloned());
+            server.read(move |catalog| resources::read(catalog, &uri, room, usage.as_ref()))
+        };
+        // A large file is not kept while it waits for room, but read again.
+        let mut room = SMALL_BYTES;
+        loop {
+            match read(room).await? {
+                Read::Whole(result) => return Ok(result.into()),
+                Read::NeedsRoom(bytes) => server.reserve(bytes).await?,
+            }
+            room = usize::MAX;
+        }
     }
 
     async fn read_resource_directory(
         &self,
         request: ReadResourceDirectoryRequestParams,
-        _: Context,
+        context: Context,
     ) -> Answer<ReadResourceDirectoryResult> {
-        self.server.read(move |catalog| resources::read_folder(catalog, &request.uri)).await
+        self.serving(&context)
+            .read(move |catalog| resources::read_folder(catalog, &request.uri))
+            .await
     }
 
-    async fn list_skills(&self, page: Page, _: Context) -> Answer<ListSkillsResult> {
-        self.server.read(|catalog| Ok(skills::list(catalog, page))).await
+    async fn list_skills(&self, page: Page, context: Context) -> Answer<ListSkillsResult> {
+        self.serving(&context).read(|catalog| Ok(skills::list(catalog, page))).await
     }
 
     async fn get_skill(
         &self,
         request: GetSkillRequestParams,
-        _: Context,
+        context: Context,
     ) -> Answer<GetSkillResult> {
-        self.server.read(move |catalog| skills::get(catalog, &request.uri)).await
+        self.serving(&context).read(move |catalog| skills::get(catalog, &request.uri)).await
     }
 
     async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Answer<CustomResult> {

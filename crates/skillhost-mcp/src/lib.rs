@@ -13,6 +13,8 @@
 //! # Ok(()) }
 //! ```
 
+mod batch;
+mod caller;
 mod changes;
 mod error;
 mod handler;

@@ -1,4 +1,6 @@
 use std::io::IsTerminal;
+use std::num::NonZeroU64;
+use std::time::Duration;
 
 use serde_json::json;
 use skillhost_web::Server;
@@ -15,13 +17,19 @@ pub(crate) struct Args {
     /// Print the address without opening it
     #[arg(long)]
     no_open: bool,
+    /// How long a client may idle, or stall in sending or reading [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    client_timeout: Option<NonZeroU64>,
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let ui = &context.ui;
-        let server =
+        let mut server =
             Server::bind(context.workspace()?, context.catalog_builder()?, self.port.unwrap_or(0))?;
+        if let Some(seconds) = self.client_timeout {
+            server = server.client_timeout(Duration::from_secs(seconds.get()));
+        }
         let url = server.url();
         ui.result(&json!({ "url": url }), || ui.text(&url))?;
         if !self.no_open && open::that_detached(server.one_time_url()).is_err() {

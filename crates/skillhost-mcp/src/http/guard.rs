@@ -28,7 +28,7 @@ pub(super) struct Guard {
 
 impl Guard {
     pub(super) fn new(options: &HttpOptions) -> Result<Self, Error> {
-        let HttpOptions { address, token, hosts } = options;
+        let HttpOptions { address, token, hosts, .. } = options;
         match token {
             None if !address.ip().to_canonical().is_loopback() => {
                 return Err(Error::NeedsToken { address: *address });

@@ -47,16 +47,25 @@ pub(crate) fn bytes(catalog: &Catalog, uri: &str) -> Result<Vec<u8>, ErrorData> 
     bytes.map_err(|error| refusal::of_host(&error))
 }
 
+pub(crate) enum Read {
+    Whole(ReadResourceResult),
+    /// The file has this many bytes, which is more than there was room for.
+    NeedsRoom(usize),
+}
+
 pub(crate) fn read(
     catalog: &Catalog,
     uri: &str,
+    room: usize,
     usage: Option<&UsageLog>,
-) -> Result<ReadResourceResult, ErrorData> {
+) -> Result<Read, ErrorData> {
     let bytes = bytes(catalog, uri)?;
     if bytes.len() > MOST_BYTES {
         let message =
             format!("the file is larger than the {MOST_BYTES} bytes that a reply may hold");
         return Err(ErrorData::invalid_params(message, None));
+    } else if bytes.len() > room {
+        return Ok(Read::NeedsRoom(bytes.len()));
     }
     // A skill's other files are read in the course of using it, so only its `SKILL.md` is a load.
     let (Address { skill, .. }, path) = uri::resolve(catalog, uri)?;
@@ -80,7 +89,7 @@ pub(crate) fn read(
         }
         Err(error) => blob(error.as_bytes()),
     };
-    Ok(ReadResourceResult::new(vec![contents]))
+    Ok(Read::Whole(ReadResourceResult::new(vec![contents])))
 }
 
 /// The files and folders directly in a folder of a skill.

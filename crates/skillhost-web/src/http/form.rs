@@ -32,7 +32,12 @@ impl FromRequest<Arc<App>> for Input {
             // Room for a `SKILL.md` with every byte escaped, and for the other fields.
             let most = app.limits.skill_md_bytes.saturating_mul(3).saturating_add(4 << 20);
             let body = to_bytes(request.into_body(), most.try_into().unwrap_or(usize::MAX));
-            input.extend(&body.await.map_err(unreadable)?);
+            let refusal = |error: axum::Error| {
+                unreadable(format!(
+                    "{error}; the limit is {most} bytes (see limits.skill-md-bytes)"
+                ))
+            };
+            input.extend(&body.await.map_err(refusal)?);
         }
         Ok(input)
     }

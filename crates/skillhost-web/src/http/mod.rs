@@ -7,10 +7,12 @@ mod routes;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, io};
 
 use axum::{Router, middleware};
 use skillhost::{CatalogBuilder, Error, Workspace};
+use skillhost_http::CLIENT_TIMEOUT;
 
 use self::guard::Guard;
 use crate::app::App;
@@ -21,6 +23,7 @@ pub struct Server {
     address: SocketAddr,
     guard: Arc<Guard>,
     app: Arc<App>,
+    client_timeout: Duration,
 }
 
 impl Server {
@@ -33,7 +36,19 @@ impl Server {
         listener.set_nonblocking(true)?;
         let guard = Arc::new(Guard::new()?);
         let app = Arc::new(App::new(workspace, catalog, format!("/{}/", guard.token))?);
-        Ok(Self { address: listener.local_addr()?, listener, guard, app })
+        Ok(Self {
+            address: listener.local_addr()?,
+            listener,
+            guard,
+            app,
+            client_timeout: CLIENT_TIMEOUT,
+        })
+    }
+
+    /// Sets how long a client may idle, or stall in sending or reading. The default is 30 seconds.
+    #[must_use]
+    pub fn client_timeout(self, timeout: Duration) -> Self {
+        Self { client_timeout: timeout, ..self }
     }
 
     /// The page's address. It holds this run's token: whoever knows it can act as the user.
@@ -59,7 +74,10 @@ impl Server {
         let guarded = Router::new()
             .fallback_service(routes::router(self.app))
             .layer(middleware::from_fn_with_state(self.guard, guard::protect));
-        Ok(axum::serve(tokio::net::TcpListener::from_std(self.listener)?, guarded).await?)
+        let (listener, never) =
+            (tokio::net::TcpListener::from_std(self.listener)?, std::future::pending());
+        skillhost_http::serve(listener, guarded, self.client_timeout, never).await.finished().await;
+        Ok(())
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::StatusCode;
+use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, on};
 use axum::{Json, Router};
 use maud::{Markup, html};
 use serde_json::json;
+use skillhost_http::keep_until_sent;
+use tokio::sync::Semaphore;
 
 use super::assets;
 use crate::app::App;
@@ -23,7 +26,11 @@ use crate::view::widgets::failure;
 type Route = MethodRouter<Arc<App>>;
 type Handler<T> = fn(&App, &Input) -> Answer<T>;
 
+/// A file's reply is in memory until it is read, so beyond this many the rest wait.
+const FILES_AT_ONCE: usize = 4;
+
 pub(super) fn router(app: Arc<App>) -> Router {
+    let in_turn = middleware::from_fn_with_state(Arc::new(Semaphore::new(FILES_AT_ONCE)), in_turn);
     Router::new()
         .route("/", page(catalog::show))
         .route("/new", page(editor::blank).merge(action(editor::create)))
@@ -36,8 +43,8 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .route("/skills/{skill}/remove", action(skill::remove))
         .route("/skills/{skill}/edit", page(editor::open).merge(action(editor::save)))
         .route("/skills/{skill}/preview", part(MethodFilter::POST, editor::preview))
-        .route("/skills/{skill}/files/{*path}", page(file::show))
-        .route("/skills/{skill}/raw/{*path}", download(file::raw))
+        .route("/skills/{skill}/files/{*path}", page(file::show).layer(in_turn.clone()))
+        .route("/skills/{skill}/raw/{*path}", download(file::raw).layer(in_turn))
         .route("/marketplace", page(marketplace::show))
         .route("/marketplace/listing", part(MethodFilter::GET, marketplace::listing))
         .route("/marketplace/install", action(marketplace::install))
@@ -59,6 +66,11 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .layer(DefaultBodyLimit::disable())
         .with_state(app)
         .merge(assets::router())
+}
+
+async fn in_turn(State(queue): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
+    let turn = queue.acquire_owned().await;
+    keep_until_sent(next.run(request).await, turn).await
 }
 
 fn page(handler: Handler<Page>) -> Route {

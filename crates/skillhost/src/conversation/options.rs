@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::call::ToolNames;
 use super::event::Event;
@@ -26,6 +27,11 @@ pub struct ConversationOptions {
     pub(super) stateless: bool,
     pub(super) page_size: usize,
     pub(super) observers: Vec<Arc<Observer>>,
+    #[cfg_attr(
+        not(feature = "sandbox"),
+        allow(dead_code, reason = "only a command can be stopped")
+    )]
+    pub(super) cancel: Arc<AtomicBool>,
     #[cfg(feature = "sandbox")]
     pub(crate) extensions: Vec<Extension>,
 }
@@ -89,6 +95,7 @@ impl ConversationOptions {
             stateless: false,
             page_size: 20_000,
             observers: Vec::new(),
+            cancel: Arc::default(),
             #[cfg(feature = "sandbox")]
             extensions: Vec::new(),
         }
@@ -160,6 +167,12 @@ impl ConversationOptions {
 
     pub(crate) fn priorities(mut self, priorities: Arc<BTreeMap<String, u64>>) -> Self {
         self.style.priorities = Some(priorities);
+        self
+    }
+
+    /// Stops the command of a `run_command` call when this flag is set, from any thread.
+    pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancel = flag;
         self
     }
 

@@ -5,7 +5,7 @@ mod shared;
 mod watch;
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::shared::CatalogUpdate;
 use self::shared::{Shared, lock};
@@ -38,6 +38,7 @@ impl CatalogBuilder {
             builder: Mutex::new(self.clone()),
             failure: Mutex::default(),
             subscribers: Mutex::default(),
+            polling: OnceLock::new(),
         });
         let thread = watch::spawn(Arc::clone(&shared))?.into();
         Ok(LiveCatalog { shared, thread })
@@ -64,7 +65,7 @@ impl LiveCatalog {
 
     /// Calls `subscriber` after each change, on the thread that built the catalog.
     pub fn subscribe(&self, subscriber: impl Fn(&CatalogUpdate) + Send + Sync + 'static) {
-        lock(&self.shared.subscribers).push(Arc::new(subscriber));
+        self.shared.subscribe(Arc::new(subscriber));
     }
 }
 

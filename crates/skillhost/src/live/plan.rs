@@ -1,11 +1,15 @@
 //! Which folders to watch for a catalog, and which of their events matter.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use skillhost_format::is_ignored;
+use skillhost_format::{is_ignored, is_skill_file};
 
 use crate::catalog::Catalog;
+
+/// A build's output or a data set in a skill must not use up the system's watches.
+const MOST_FOLDERS_OF_A_SKILL: usize = 128;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Plan {
@@ -50,6 +54,43 @@ impl Plan {
             }
         }
         Self { trees, parents, inputs, cache: catalog.cache().map(resolve) }
+    }
+
+    /// Gives `watch` each folder of the trees whose changes matter. A folder is listed only once
+    /// it is watched, so none that is made meanwhile is missed.
+    pub(super) fn each_folder<E>(
+        &self,
+        mut watch: impl FnMut(&Path) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut outside_skills: Vec<_> = self.trees.iter().cloned().collect();
+        while let Some(folder) = outside_skills.pop() {
+            watch(&folder)?;
+            let (children, is_skill) = self.list(&folder);
+            // A root may be a skill and hold others too.
+            if !is_skill || self.effect(&folder) == Some(Effect::Rewatch) {
+                outside_skills.extend(children);
+                continue;
+            }
+            let mut shallowest_first = VecDeque::from(children);
+            for _ in 1..MOST_FOLDERS_OF_A_SKILL {
+                let Some(folder) = shallowest_first.pop_front() else { break };
+                watch(&folder)?;
+                shallowest_first.extend(self.list(&folder).0);
+            }
+        }
+        Ok(())
+    }
+
+    /// The folders that matter in a folder, and whether it is a skill.
+    fn list(&self, folder: &Path) -> (Vec<PathBuf>, bool) {
+        let (mut children, mut is_skill) = (Vec::new(), false);
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            is_skill |= entry.file_name().to_str().is_some_and(is_skill_file);
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                children.extend(Some(entry.path()).filter(|path| self.effect(path).is_some()));
+            }
+        }
+        (children, is_skill)
     }
 
     pub(super) fn effect(&self, changed: &Path) -> Option<Effect> {

@@ -1,6 +1,6 @@
 //! The newest catalog, as the program and the watching thread share it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::catalog::{Catalog, CatalogBuilder};
 use crate::error::Error;
@@ -15,6 +15,9 @@ pub enum CatalogUpdate {
     Files(Catalog),
     /// The catalog could not be built, as when the manifest is broken. The last good one stays.
     Failed(Arc<Error>),
+    /// The system will not report changes, for this reason, so they are seen a little later. A
+    /// subscriber is told once, even if it came afterwards.
+    Polling(Arc<str>),
 }
 
 pub(super) type Subscriber = dyn Fn(&CatalogUpdate) + Send + Sync;
@@ -25,6 +28,7 @@ pub(super) struct Shared {
     pub(super) current: Mutex<Catalog>,
     pub(super) failure: Mutex<Option<Arc<Error>>>,
     pub(super) subscribers: Mutex<Vec<Arc<Subscriber>>>,
+    pub(super) polling: OnceLock<CatalogUpdate>,
 }
 
 impl Shared {
@@ -59,6 +63,22 @@ impl Shared {
         if earlier.is_none_or(|earlier| earlier.to_string() != error.to_string()) {
             self.announce(&CatalogUpdate::Failed(error));
         }
+    }
+
+    pub(super) fn subscribe(&self, subscriber: Arc<Subscriber>) {
+        let mut subscribers = lock(&self.subscribers);
+        subscribers.push(Arc::clone(&subscriber));
+        let missed = self.polling.get();
+        drop(subscribers);
+        missed.into_iter().for_each(|update| subscriber(update));
+    }
+
+    pub(super) fn announce_polling(&self, reason: String) {
+        let update = CatalogUpdate::Polling(reason.into());
+        let subscribers = lock(&self.subscribers);
+        let told = self.polling.set(update.clone()).map(|()| subscribers.clone());
+        drop(subscribers);
+        told.iter().flatten().for_each(|subscriber| subscriber(&update));
     }
 
     fn announce(&self, update: &CatalogUpdate) {

@@ -1,11 +1,15 @@
 //! The thread that waits for the disk to change.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::ModifyKind;
+use notify::{
+    Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
+};
 
 use super::plan::{Effect, Plan};
 use super::shared::Shared;
@@ -16,6 +20,10 @@ const QUIET: Duration = Duration::from_millis(50);
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// How often to look when the system will not watch for us, as past its limit on watches.
 const POLL: Duration = Duration::from_secs(2);
+
+/// Whether the system watches a whole tree as one. Elsewhere each folder costs a watch, of which a
+/// user has only so many, so we choose the folders.
+const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
 enum Signal {
     Changed(Effect),
@@ -49,21 +57,25 @@ pub(super) fn spawn(shared: Arc<Shared>) -> io::Result<Handle> {
 
 /// Returns when told to stop.
 fn follow(shared: &Shared, sender: &Sender<Signal>, signals: &Receiver<Signal>) -> Option<()> {
+    let mut was_touched = false;
     loop {
         let plan = Plan::of(&shared.current());
         let watcher = watch(&plan, sender.clone());
         if let Err(error) = &watcher {
             tracing::debug!(%error, "the system will not watch the skills, so they are polled");
+            if !may_pass(error) {
+                shared.announce_polling(why_polling(error));
+            }
         }
         // Whatever changed before the watches were in place raised no event.
-        shared.rebuild_unattended(false);
+        shared.rebuild_unattended(std::mem::take(&mut was_touched));
         while plan == Plan::of(&shared.current()) {
             let effect = wait(signals, if watcher.is_ok() { Duration::MAX } else { POLL })?;
-            if effect.is_some() || watcher.is_err() {
-                shared.rebuild_unattended(effect.is_some());
-            }
             if effect == Some(Effect::Rewatch) || watcher.as_ref().is_err_and(may_pass) {
+                was_touched = effect.is_some();
                 break;
+            } else if effect.is_some() || watcher.is_err() {
+                shared.rebuild_unattended(effect.is_some());
             }
         }
     }
@@ -75,6 +87,20 @@ fn may_pass(error: &notify::Error) -> bool {
         ErrorKind::Io(error) => error.kind() == io::ErrorKind::NotFound,
         kind => matches!(kind, ErrorKind::PathNotFound),
     }
+}
+
+fn why_polling(error: &notify::Error) -> String {
+    const TOO_MANY_OPEN_FILES: i32 = 24;
+    let cause = match &error.kind {
+        ErrorKind::MaxFilesWatch => {
+            "the system's limit on watches is reached (fs.inotify.max_user_watches)".to_owned()
+        }
+        ErrorKind::Io(error) if cfg!(target_os = "linux") && error.raw_os_error() == Some(TOO_MANY_OPEN_FILES) => {
+            "the system's limit on watchers is reached (fs.inotify.max_user_instances, or ulimit -n)".to_owned()
+        }
+        _ => format!("the skills cannot be watched: {error}"),
+    };
+    format!("{cause}; looking for changes every {} seconds", POLL.as_secs())
 }
 
 /// The greatest effect in the next burst of signals, if it has any; `None` when told to stop.
@@ -98,7 +124,16 @@ fn watch(plan: &Plan, sender: Sender<Signal>) -> notify::Result<RecommendedWatch
     let on_event = move |event: notify::Result<notify::Event>| {
         let effect = match event {
             Ok(event) if !event.need_rescan() => {
-                event.paths.iter().filter_map(|path| filter.effect(path)).max()
+                let may_be_new = !WATCHES_TREES
+                    && matches!(
+                        event.kind,
+                        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
+                    );
+                let effect = |path: &PathBuf| {
+                    let effect = filter.effect(path)?;
+                    Some(if may_be_new && path.is_dir() { Effect::Rewatch } else { effect })
+                };
+                event.paths.iter().filter_map(effect).max()
             }
             _ => Some(Effect::Rewatch),
         };
@@ -111,8 +146,14 @@ fn watch(plan: &Plan, sender: Sender<Signal>) -> notify::Result<RecommendedWatch
     for parent in &plan.parents {
         watcher.watch(parent, RecursiveMode::NonRecursive)?;
     }
-    for tree in &plan.trees {
-        watcher.watch(tree, RecursiveMode::Recursive)?;
+    if WATCHES_TREES {
+        plan.trees.iter().try_for_each(|tree| watcher.watch(tree, RecursiveMode::Recursive))?;
+    } else {
+        plan.each_folder(|folder| match watcher.watch(folder, RecursiveMode::NonRecursive) {
+            // A folder that has gone or cannot be read holds nothing of ours.
+            Err(_) if std::fs::read_dir(folder).is_err() => Ok(()),
+            watched => watched,
+        })?;
     }
     Ok(watcher)
 }

@@ -1,6 +1,8 @@
 use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::num::NonZeroU64;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use skillhost::{CatalogUpdate, ConversationOptions, LiveCatalog, Workspace};
 use skillhost_mcp::{HttpOptions, Server};
@@ -21,6 +23,9 @@ pub(crate) struct Args {
     /// A name by which HTTP clients reach this server (repeatable)
     #[arg(long = "allow-host", value_name = "NAME", requires = "http")]
     hosts: Vec<String>,
+    /// How long a client may idle, or stall in sending or reading [default: 30]
+    #[arg(long, value_name = "SECONDS", requires = "http")]
+    client_timeout: Option<NonZeroU64>,
     /// The most characters that the list of skills may take
     #[arg(long, value_name = "CHARS", default_value_t = ConversationOptions::DEFAULT_BUDGET)]
     budget: usize,
@@ -43,10 +48,12 @@ impl Args {
         let ui = context.ui;
         let live = context.catalog_builder()?.watch()?;
         ui.diagnostics(live.current().diagnostics());
-        live.subscribe(move |update| {
-            if let CatalogUpdate::Failed(error) = update {
-                ui.warn(format!("{error}; the skills stay as they were"));
+        live.subscribe(move |update| match update {
+            CatalogUpdate::Failed(error) => {
+                ui.warn(format!("{error}; the skills stay as they were"))
             }
+            CatalogUpdate::Polling(reason) => ui.warn(reason.to_string()),
+            _ => {}
         });
         let server = Server::live(&live, self.options(context, &live)?)?;
         let server = server.record_usage(context.workspace()?.usage_log()?);
@@ -104,6 +111,9 @@ impl Args {
         let mut options = HttpOptions::new(address);
         if let Some(token) = self.token {
             options = options.token(token);
+        }
+        if let Some(seconds) = self.client_timeout {
+            options = options.client_timeout(Duration::from_secs(seconds.get()));
         }
         let options = self.hosts.into_iter().fold(options, HttpOptions::allow_host);
         let (server, stop) = (server.bind(options).await?, interruption()?);

@@ -82,7 +82,8 @@ fn run(
     // `SKILL_DIR` names the first skill, which should be the one loaded last.
     skills.extend(conversation.active().collect::<Vec<_>>().into_iter().rev());
     let words = ["/bin/sh", "-c", SHELL, "sh", &arguments.command];
-    let command = sandbox.command(conversation.catalog(), words);
+    let command =
+        sandbox.command(conversation.catalog(), words).cancel_on(&conversation.options.cancel);
     skills.into_iter().fold(command, |command, skill| command.skill(skill.name())).output()
 }
 
