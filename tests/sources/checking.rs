@@ -1,5 +1,7 @@
 //! `registry check`.
 
+use std::collections::HashSet;
+
 use skillhost_tests::remote::Forge;
 use skillhost_tests::{World, checkout, corpus};
 
@@ -42,8 +44,22 @@ fn the_community_registry_holds_the_facts_of_the_corpus() {
     // Its digest is that of Git LFS pointers, so listing it would keep its whole pack from installing.
     expected.retain(|row| !row.contains(" timesfm-forecasting "));
     expected.sort();
+    // Versions that are newer than the corpus are not in it.
+    let version = |row: &str| row.splitn(3, ' ').take(2).collect::<Vec<_>>().join(" ");
+    let known: HashSet<_> = expected.iter().map(|row| version(row)).collect();
+    listed.retain(|row| known.contains(&version(row)));
     listed.sort();
     assert_eq!(listed, expected);
+}
+
+#[test]
+fn the_newest_versions_list_nothing_that_their_authors_retired() {
+    let community = crate::client::Client::new().fetcher().registry("community").unwrap();
+    for pack in community.names().unwrap() {
+        for skill in community.releases(&pack).unwrap().pop().unwrap().skills {
+            assert!(!skill.path.contains("/deprecated/"), "{pack}: {}", skill.path);
+        }
+    }
 }
 
 #[test]
