@@ -47,6 +47,7 @@ fn a_deactivated_skill_loads_again_and_an_always_on_one_stays() {
 fn arguments_are_filled_in_by_claude_codes_rules() {
     let cases = [
         ("Fix $ARGUMENTS now", "a 'b c'", "Fix a 'b c' now"),
+        ("$0: $1,000, $0.25 or $1.", "a b", "a: $1,000, $0.25 or b."),
         ("$1 then $ARGUMENTS[0]", "a 'b c'", "b c then a"),
         ("$0 costs $5, $ARGUMENTS[9]", "tea", "tea costs $5, $ARGUMENTS[9]"),
         ("$issue on $base-branch, $issues", "7 main", "7 on main, $issues"),

@@ -67,7 +67,11 @@ impl Placeholders<'_> {
             });
         }
         if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Some((1 + word.len(), nth(word)));
+            // `$1,000` and `$0.25` are money.
+            let fraction = after[word.len()..].strip_prefix(['.', ',']);
+            let is_amount =
+                fraction.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+            return (!is_amount).then(|| (1 + word.len(), nth(word)));
         }
         let is_here = |name: &str| {
             let rest = after.strip_prefix(name).filter(|_| !name.is_empty());
