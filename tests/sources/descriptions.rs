@@ -46,3 +46,18 @@ fn without_descriptions_a_search_says_why_and_goes_by_name() {
         run.says("--skill brainstorming").says("without their descriptions").says(cause);
     }
 }
+
+#[test]
+fn browsing_a_pack_shows_what_its_skills_do() {
+    let (world, forge) = (World::new(), Forge::new());
+    world
+        .run(&["add", "superpowers", "--list", "--offline"])
+        .ok()
+        .says("without their descriptions");
+
+    let (index, repo) = (forge.registry("index"), forge.repo("sea"));
+    repo.write("tides/SKILL.md", "---\ndescription: Predicts floods.\n---\n").commit();
+    index.release("sea", "1.0.0", &repo).publish();
+    world.run(&["registry", "add", "--global", "community", &index.url()]).ok();
+    world.run(&["add", "sea", "--list"]).ok().says("Predicts floods.");
+}

@@ -7,10 +7,11 @@ use serde::Serialize;
 use skillhost_format::{LockedSkill, VersionRange};
 
 use crate::error::{ProjectError, ProjectResult, newest_of};
+use crate::index::{COMMUNITY, Release};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
 use crate::resolve::{
-    AddRequest, Registries, Resolver, Target, list_direct, pin_direct, target_of,
+    AddRequest, Registries, Resolver, Rules, Target, list_direct, pin_direct, target_of,
 };
 
 /// What a source holds.
@@ -67,12 +68,15 @@ pub(crate) fn offer(setup: &Setup, request: &AddRequest) -> ProjectResult<Offer>
                 versions: newest_of(versions.collect()),
             });
         };
+        let mut release = release.clone();
+        if url == COMMUNITY {
+            describe(&session, &mut release);
+        }
         let listed = release
             .skills
-            .iter()
-            .cloned()
+            .into_iter()
             .map(|skill| (skill.name, skill.description.unwrap_or_default(), false));
-        (Some(release.version.clone()), listed.collect())
+        (Some(release.version), listed.collect())
     } else {
         let resolver = Resolver::new(session.scope(), &session.lock).typed(typed.as_slice());
         let mut pinned = pin_direct(&resolver, &pack, &dependency)?;
@@ -94,4 +98,14 @@ pub(crate) fn offer(setup: &Setup, request: &AddRequest) -> ProjectResult<Offer>
         internal,
     });
     Ok(Offer { skills: offered.collect(), pack, version })
+}
+
+/// The built-in registry carries no descriptions, and nobody should choose a skill by its name alone.
+fn describe(session: &Session, release: &mut Release) {
+    let fetcher = &session.setup.fetcher;
+    if Rules(session.scope()).check_source(COMMUNITY).is_ok()
+        && let Some(warning) = fetcher.describe(std::slice::from_mut(release))
+    {
+        fetcher.context().warn(warning.message);
+    }
 }
