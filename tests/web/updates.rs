@@ -8,6 +8,20 @@ use crate::fixtures::{is_backed_up, world_using};
 const QUERIES: &str = ".agents/skills/queries/SKILL.md";
 
 #[test]
+fn a_dead_source_is_named_beside_the_updates_of_the_others() {
+    let forge = Forge::new();
+    let (index, gone) = (forge.registry("index"), forge.repo("gone"));
+    index.embed("sql", "1.0.0", &[("queries", "Use tabs.")]).publish();
+    gone.skill("tides", "High.").commit();
+    let world = world_using(&index);
+    world.run(&["add", "sql", &gone.url()]).ok();
+    index.embed("sql", "1.1.0", &[("queries", "Use spaces.")]).publish();
+    std::fs::remove_dir_all(gone.path()).unwrap();
+    let Some(browser) = Browser::open(&world, "updates") else { return };
+    browser.sees("#pack-sql", "1.0.0 → 1.1.0").sees("#pack-gone", "was not checked");
+}
+
+#[test]
 fn only_the_update_that_was_reviewed_is_taken() {
     let forge = Forge::new();
     let index = forge.registry("index");

@@ -75,7 +75,14 @@ fn card(project: &Project, pack: &Outdated) -> Markup {
                     }
                     @if let Some(Ok(review)) = &review { (update_button(&pack.name, review)) }
                 }
-                @if let Some(latest) = beyond {
+                @if let Some(error) = &pack.error {
+                    (failure(html! { (Problem::new(format!("it was not checked: {error}"))) }))
+                } @else if let Some(url) = &pack.upstream {
+                    p.muted {
+                        "Its repository has moved on since this skillhost was built. To follow it, remove the pack and add "
+                        code { (Untrusted(url)) } "."
+                    }
+                } @else if let Some(latest) = beyond {
                     p.muted {
                         (latest) " is out, beyond the range that this workspace asks for. Choose it in the "
                         a href=(link("marketplace", &[("q", &pack.name)])) { "marketplace" } ", or widen the range in " code { "skillhost.toml" } "."
