@@ -75,9 +75,9 @@ fn the_workspace_is_the_nearest_manifest_else_the_git_root_else_here() {
     let listed = || column(&world.json(&["-C", "a/b", "list"])["skills"], "name");
     assert_eq!(listed(), ["here"]);
     world.write("a/.git/HEAD", "");
-    assert_eq!(listed(), ["middle"]);
+    assert_eq!(listed(), ["here", "middle"]);
     world.write("skillhost.toml", "");
-    assert_eq!(listed(), ["top"]);
+    assert_eq!(listed(), ["here", "middle", "top"]);
 }
 
 #[test]

@@ -12,7 +12,9 @@ mod limits;
 mod links;
 mod properties;
 mod reading;
+mod slips;
 mod verbose;
+mod workspace;
 
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skillhost::format::Places;
+use skillhost::format::plumbing::Places;
 use skillhost::registry::host::Checkout;
 use skillhost::{UserDirs, Workspace};
 

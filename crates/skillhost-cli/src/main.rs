@@ -6,6 +6,7 @@ mod failure;
 mod log;
 mod output;
 mod progress;
+mod spelling;
 
 use std::process::ExitCode;
 

@@ -27,8 +27,8 @@ pub use name::{nearest, normalize_name};
 pub use project::{
     Agent, Dependency, Disabled, DiscoveryTable, InstallTable, InstalledPack, Lock, LockedPack,
     LockedSkill, Manifest, ManifestEditor, PLUGIN_SKILLS_CACHE, PackRequirement, PackTable, Pin,
-    Places, PluginTable, Policy, Profile, ProjectFileError, Receipt, Receipts, SandboxTable,
-    SkillsTable, VersionRange,
+    PluginTable, Policy, Profile, ProjectFileError, Receipt, Receipts, SandboxTable, SkillsTable,
+    VersionRange,
 };
 /// The version of a pack or a plugin.
 pub use semver::Version;
@@ -42,3 +42,12 @@ pub use skill::{
 pub use skill::{Strictness, lint};
 pub use skill::{linked_paths, made_listable, with_name};
 pub use text::{NotText, decode, invisible_characters, printable};
+
+/// What few programs need.
+pub mod plumbing {
+    pub use crate::project::Places;
+}
+
+#[deprecated(note = "import it from `plumbing`")]
+#[doc(hidden)]
+pub use self::plumbing::Places;

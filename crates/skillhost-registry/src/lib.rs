@@ -4,7 +4,7 @@
 //! Both reach their sources through a [`Fetcher`].
 //!
 //! ```
-//! use skillhost_format::Places;
+//! use skillhost_format::plumbing::Places;
 //! use skillhost_registry::{AddRequest, Fetcher, Project};
 //!
 //! let (workspace, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);

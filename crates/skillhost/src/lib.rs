@@ -92,8 +92,8 @@ pub use workspace::Workspace;
 pub mod format {
     #[doc(inline)]
     pub use skillhost_format::{
-        Agent, Dependency, Digest, Lock, Manifest, Naming, Pin, Places, Requirement, SkillFiles,
-        Version, VersionRange, decode, lint, normalize_name, printable,
+        Agent, Dependency, Digest, Lock, Manifest, Naming, Pin, Requirement, SkillFiles, Version,
+        VersionRange, decode, lint, normalize_name, plumbing, printable,
     };
 
     // The first release offered that whole crate here, so the rest of it must stay reachable.

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use skillhost_format::{Manifest, Places, Profile, ProjectFileError};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Manifest, Profile, ProjectFileError};
 #[cfg(feature = "registry")]
 use skillhost_registry::Progress;
 
@@ -20,6 +21,8 @@ use crate::error::Error;
 #[derive(Debug, Clone)]
 pub struct Workspace {
     root: PathBuf,
+    /// The folders from where the search started up to the root, which is not among them.
+    pub(crate) packages: Vec<PathBuf>,
     user: Option<UserDirs>,
     environment: Environment,
     offline: bool,
@@ -29,12 +32,20 @@ pub struct Workspace {
 
 impl Workspace {
     /// The nearest folder upward with a `skillhost.toml`, else the git root, else `start` itself.
+    ///
+    /// The home folder is not taken for the workspace of the folders below it. Skills in the folders
+    /// on the way up, such as a monorepo's packages, count as the workspace's.
     pub fn find(start: impl AsRef<Path>) -> Result<Self, Error> {
         let start = Self::at(start)?;
-        let holding = |name| start.root.ancestors().find(|folder| folder.join(name).exists());
-        let root = holding(Manifest::FILE_NAME).or_else(|| holding(".git")).unwrap_or(&start.root);
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let root = root_above(&start.root, home.as_deref());
         tracing::debug!(root = %root.display(), "found the workspace");
-        Ok(Self { root: root.to_owned(), ..start })
+        let packages = start.root.ancestors().take_while(|folder| *folder != root);
+        Ok(Self {
+            root: root.to_owned(),
+            packages: packages.map(Path::to_owned).collect(),
+            ..start
+        })
     }
 
     /// Exactly this folder.
@@ -46,6 +57,7 @@ impl Workspace {
         }
         Ok(Self {
             root,
+            packages: Vec::new(),
             user: None,
             environment: Environment::current(),
             offline: false,
@@ -133,6 +145,19 @@ impl std::fmt::Debug for OnProgress {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("OnProgress")
     }
+}
+
+fn root_above<'a>(start: &'a Path, home: Option<&Path>) -> &'a Path {
+    let holds = |folder: &Path, name| folder.join(name).exists();
+    // A home gets a manifest from a forgotten `--global`, and a `.git` from its dotfiles.
+    let below_home = start.ancestors().take_while(|folder| Some(*folder) != home);
+    let holding = |name| below_home.clone().find(|folder| holds(folder, name));
+    // With both it is a checkout that serves as a home, as in many containers.
+    let is_checkout = |folder: &&Path| holds(folder, Manifest::FILE_NAME) && holds(folder, ".git");
+    holding(Manifest::FILE_NAME)
+        .or_else(|| holding(".git"))
+        .or_else(|| start.ancestors().find(is_checkout))
+        .unwrap_or(start)
 }
 
 pub(crate) fn profiles(manifest: &Manifest, user_config: &Manifest) -> BTreeMap<String, Profile> {

@@ -49,8 +49,10 @@ fn answer(started_in: &Workspace, agent: &str, mut reader: impl Read) -> Result<
     }
     let Some(event) = adapter.event(&input) else { return Ok(None) };
 
-    let folder = input["cwd"].as_str().map_or(started_in.root(), Path::new);
-    let workspace = Workspace::find(folder)?
+    let cwd = input["cwd"].as_str().map(Path::new);
+    let folder = cwd.unwrap_or(started_in.root());
+    let workspace = cwd
+        .map_or_else(|| Ok(started_in.clone()), Workspace::find)?
         .with_user(Site::of(started_in)?.user.clone())
         .with_environment(started_in.environment().clone())
         .with_offline(started_in.is_offline());

@@ -25,6 +25,11 @@ impl Disabled {
         self.by_project(name) || self.by_user(name)
     }
 
+    /// Whether no skill is disabled.
+    pub fn is_empty(&self) -> bool {
+        self.by_project.is_empty() && self.by_user.is_empty()
+    }
+
     /// Whether the project disables it, for everyone who works in it.
     pub fn by_project(&self, name: &str) -> bool {
         self.by_project.contains(name)

@@ -10,6 +10,13 @@ use crate::text::decode;
 #[doc(hidden)]
 pub const CODEX_POLICY_FILE: &str = "agents/openai.yaml";
 
+pub(super) const MANUAL_KEY: &str = "disable-model-invocation";
+pub(super) const INVOCABLE_KEY: &str = "user-invocable";
+pub(super) const GATING_KEYS: [&str; 2] = [MANUAL_KEY, INVOCABLE_KEY];
+
+/// The keys of `metadata` that hold requirements: OpenClaw's name, and the names that it had before.
+pub(super) const REQUIREMENT_KEYS: [&str; 4] = ["openclaw", "clawdbot", "clawdis", "moltbot"];
+
 /// Something that a skill asks of the machine, under `metadata.openclaw`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -43,7 +50,33 @@ pub(super) fn is_closed(parts: &mut Parts, key: &str, open: bool) -> bool {
         parts.warn(key, "unreadable-gate", message);
         return true;
     }
+    let closes = |value: &str| Node::Text(value.into()).as_bool() != Some(open);
+    if stray_values(parts, key).any(closes) {
+        let message = format!(
+            "`{key}` stands outside the frontmatter, and counts as {}; the file must start with its keys, between two `---` lines",
+            !open
+        );
+        parts.warn(key, "unreadable-gate", message);
+        return true;
+    }
     values.contains(&Some(!open))
+}
+
+/// The values given to `key` in text that was probably meant as frontmatter: the top of a file that
+/// has none, or a second block right below the first. Further down, a key is only an example.
+fn stray_values<'a>(parts: &Parts<'a>, key: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+    const TOP_LINES: usize = 30;
+    let text = match (parts.yaml, parts.body.trim_start().strip_prefix("---")) {
+        (None, _) => parts.body,
+        (Some(_), Some(second)) => second.split("\n---").next().unwrap_or_default(),
+        (Some(_), None) => "",
+    };
+    let is_mark = |c: char| c.is_whitespace() || "\"'".contains(c);
+    let fields = text.lines().take(TOP_LINES).flat_map(|line| line.split(['{', ',']));
+    fields.filter_map(move |field| {
+        let (written, value) = field.split_once([':', '='])?;
+        same_key(written.trim_matches(is_mark), key).then(|| value.trim_matches(is_mark))
+    })
 }
 
 /// Whether a slip of indentation or quoting hid a key from the repair, which `found` fewer.
@@ -58,16 +91,20 @@ fn is_swallowed(parts: &Parts, key: &str, found: usize) -> bool {
 
 pub(super) fn requirements(parts: &mut Parts) -> Vec<Requirement> {
     let mut found = Vec::new();
-    let gates = parts.fields.all("metadata").flat_map(|metadata| metadata.all("openclaw"));
-    let is_readable = !is_swallowed(parts, "openclaw", gates.count())
-        && parts.fields.all("metadata").all(|metadata| match metadata {
-            Node::Map(_) => metadata.all("openclaw").all(|gate| read(gate, &mut found).is_some()),
-            other => !other.mentions("openclaw"),
-        });
-    if !is_readable {
-        let message = "`metadata.openclaw` cannot be read, so its requirements count as unmet";
-        parts.warn("metadata", "unreadable-gate", message);
-        found.push(Requirement::Unreadable);
+    for key in REQUIREMENT_KEYS {
+        let gates = parts.fields.all("metadata").flat_map(|metadata| metadata.all(key));
+        let is_readable = !is_swallowed(parts, key, gates.count())
+            && stray_values(parts, key).next().is_none()
+            && parts.fields.all("metadata").all(|metadata| match metadata {
+                Node::Map(_) => metadata.all(key).all(|gate| read(gate, &mut found).is_some()),
+                other => !other.mentions(key),
+            });
+        if !is_readable {
+            let message =
+                format!("`metadata.{key}` cannot be read, so its requirements count as unmet");
+            parts.warn("metadata", "unreadable-gate", message);
+            found.push(Requirement::Unreadable);
+        }
     }
     found
 }

@@ -2,7 +2,7 @@
 
 use super::frontmatter::{Fences, Node, Parts, find_fences, lf_text};
 use super::gating::Requirement;
-use super::{gating, markdown};
+use super::{gating, markdown, misplaced};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::name::normalize_name;
@@ -61,6 +61,10 @@ impl Header {
         let whole_lines = &start[..=start.iter().rposition(|&byte| byte == b'\n')?];
         let text = lf_text(whole_lines, limits).ok()?;
         let Fences::Closed { body_start, .. } = find_fences(&text) else { return None };
+        // A second block of frontmatter may hold a gating key.
+        if text[body_start..].trim_start().starts_with("---") {
+            return None;
+        }
         let mut parts = Parts::parse(&text[..body_start], limits).ok()?;
         let header = Self::from_parts(&mut parts, naming).ok()?;
         let is_named = parts.fields.get("name").and_then(Node::as_text).and_then(normalize_name);
@@ -84,14 +88,15 @@ impl Header {
         let (name, written) = choose_name(parts, naming)?;
         let description =
             parts.text("description").or_else(|| markdown::first_paragraph(parts.body));
+        misplaced::report(parts);
         let internal = parts.fields.get("metadata").and_then(|metadata| metadata.get("internal"));
         Ok(Self {
             name,
             internal: internal == Some(&Node::Bool(true)),
             display_name: parts.text("display_name").unwrap_or(written),
             description: description.unwrap_or_default(),
-            manual: gating::is_closed(parts, "disable-model-invocation", false),
-            user_invocable: !gating::is_closed(parts, "user-invocable", true),
+            manual: gating::is_closed(parts, gating::MANUAL_KEY, false),
+            user_invocable: !gating::is_closed(parts, gating::INVOCABLE_KEY, true),
             requirements: gating::requirements(parts),
         })
     }

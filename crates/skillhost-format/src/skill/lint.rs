@@ -3,16 +3,35 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::frontmatter::{Node, Parts, lf_text, same_key};
+use super::gating::GATING_KEYS;
 use super::header::{Header, Naming};
 use super::markdown;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits::Limits;
-use crate::name::{MAX_NAME_CHARS, nearest, normalize_name};
+use crate::name::{MAX_NAME_CHARS, normalize_name};
 use crate::text::{invisible_characters, line_at};
 
 const SPECIFIED_KEYS: [&str; 6] =
     ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
-const GATING_KEYS: [&str; 2] = ["disable-model-invocation", "user-invocable"];
+/// Keys that one agent adds to the specification, and reads only at the top.
+const AGENTS_KEYS: [(&str, &[&str]); 2] = [
+    (
+        "Claude Code",
+        &[
+            "agent",
+            "argument-hint",
+            "arguments",
+            "context",
+            "effort",
+            "hooks",
+            "model",
+            "paths",
+            "shell",
+            "when_to_use",
+        ],
+    ),
+    ("OpenClaw", &["command-arg-mode", "command-dispatch", "command-tool", "homepage"]),
+];
 const ADVISED_LINES: usize = 500;
 
 /// How closely [`lint`] holds a skill to the Agent Skills specification.
@@ -39,7 +58,7 @@ pub fn lint(
         let mut parts = Parts::parse(&text, limits)?;
         Header::from_parts(&mut parts, naming)?;
         required_fields(&mut parts, naming);
-        misspelt_gates(&mut parts);
+
         if strictness == Strictness::Strict {
             letter_of_the_specification(&mut parts, bytes);
             parts.warnings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
@@ -90,34 +109,25 @@ fn required_fields(parts: &mut Parts, naming: Naming) {
     }
 }
 
-/// A misspelt gating key leaves the gate open without a sound.
-fn misspelt_gates(parts: &mut Parts) {
-    for gate in GATING_KEYS {
-        if parts.fields.all("metadata").any(|metadata| metadata.get(gate).is_some()) {
-            let message = format!("`{gate}` has no effect under `metadata`; put it at the top");
-            parts.warn("metadata", "misspelt-key", message);
-        }
-    }
-    for key in keys(parts) {
-        let is_right = GATING_KEYS.iter().any(|gate| same_key(gate, &key));
-        if let [meant, ..] = &nearest(&key, GATING_KEYS)[..]
-            && !is_right
-            && !meant.contains(&key)
-        {
-            let message = format!("`{key}` has no effect; did you mean `{meant}`?");
-            parts.warn(&key, "misspelt-key", message);
-        }
-    }
-}
-
 fn letter_of_the_specification(parts: &mut Parts, bytes: &[u8]) {
-    if !bytes.starts_with(b"---") {
+    if !bytes.starts_with(b"---")
+        && parts.warnings.iter().all(|found| found.code != "frontmatter-start")
+    {
         let message = "the file must start with `---`, with no byte-order mark or blank line";
         parts.warnings.push(Diagnostic::warning("frontmatter-start", message).at_line(1));
     }
     for key in keys(parts) {
         let value = parts.fields.get(&key).unwrap_or(&Node::Null);
         let is_text = |node: &Node| node.as_text().is_some_and(|text| !text.trim().is_empty());
+        let reader =
+            AGENTS_KEYS.iter().find(|(_, keys)| keys.iter().any(|known| same_key(known, &key)));
+        if let Some((agent, _)) = reader {
+            let message = format!(
+                "`{key}` is not in the specification; {agent} reads it, and only at the top"
+            );
+            parts.warn(&key, "unknown-key", message);
+            continue;
+        }
         let (code, rule) = match key.as_str() {
             key if key != "metadata" && GATING_KEYS.iter().any(|gate| same_key(gate, key)) => {
                 ("unknown-key", "is not in the specification, and has no effect anywhere else")

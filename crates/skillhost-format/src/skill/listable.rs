@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::frontmatter::{Node, Parts, lf_text};
+use super::frontmatter::{Node, Parts, is_blank, leading_comments, lf_text};
 use super::header::{Header, Naming};
 use super::rename::{replace_field, with_name};
 use crate::limits::Limits;
@@ -30,8 +30,13 @@ pub fn made_listable(bytes: &[u8], name: &str, limits: &Limits) -> Option<String
         return None;
     }
     let header = Header::from_parts(&mut parts, Naming::Folder(name)).ok()?;
-    let mut text =
-        text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}').to_owned();
+    let comments = if parts.yaml.is_some() { leading_comments(&text) } else { "" };
+    let frontmatter =
+        text[comments.len()..text.len() - parts.body.len()].trim_start_matches(is_blank);
+    let mut text = match comments.trim_start_matches(is_blank) {
+        "" => format!("{frontmatter}{}", parts.body).trim_start_matches(is_blank).to_owned(),
+        comments => format!("{}\n{comments}\n{}", frontmatter.trim_end(), parts.body),
+    };
     if !has_name {
         text = with_name(&text, &header.name, limits);
     }
@@ -78,6 +83,10 @@ mod tests {
             (
                 "---\nname: tone\ndescription:\nuser-invocable: false\n---\n# Tone\n",
                 "---\nname: tone\ndescription: \"tone\"\nuser-invocable: false\n---\n# Tone\n",
+            ),
+            (
+                "<!-- Made by a tool -->\n---\nname: tone\ndescription: Kind.\n---\nText\n",
+                "---\nname: tone\ndescription: Kind.\n---\n<!-- Made by a tool -->\nText\n",
             ),
             ("---\nDescription: Kind.\n---\n", "---\nname: tone\ndescription: \"Kind.\"\n---\n"),
         ] {

@@ -8,6 +8,7 @@ mod header;
 mod lint;
 mod listable;
 mod markdown;
+mod misplaced;
 mod rename;
 
 pub use self::document::Document;

@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use skillhost_format::{Agent, Places};
+use skillhost_format::Agent;
+use skillhost_format::plumbing::Places;
 
 use super::listing::GuestLinks;
 use crate::context::Variables;

@@ -3,7 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::io;
 
-use skillhost_format::Places;
+use skillhost_format::plumbing::Places;
 
 use super::layout::Layout;
 use crate::error::ProjectResult;

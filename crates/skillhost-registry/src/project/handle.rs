@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillhost_format::{Agent, Lock, Manifest, ManifestEditor, Places, SkillFiles, VersionRange};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Agent, Lock, Manifest, ManifestEditor, SkillFiles, VersionRange};
 
 use super::commands::{
     Copied, ImportOptions, Offer, Outdated, RemoveOptions, SyncOptions, UpdateOptions,
@@ -27,7 +28,7 @@ use crate::review::SkillDiff;
 /// finishes what a killed one left. None overwrites or deletes anything of the user's.
 ///
 /// ```
-/// use skillhost_format::Places;
+/// use skillhost_format::plumbing::Places;
 /// use skillhost_registry::{AddRequest, Fetcher, Project};
 ///
 /// let (workspace, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);

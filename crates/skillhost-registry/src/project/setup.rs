@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skillhost_format::{Diagnostic, Lock, Manifest, Places, Receipts};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Diagnostic, Lock, Manifest, Receipts};
 
 use crate::error::{ProjectError, ProjectResult, Result};
 use crate::fetcher::Fetcher;

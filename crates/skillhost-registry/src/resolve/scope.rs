@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use skillhost_format::{Manifest, Places};
+use skillhost_format::Manifest;
+use skillhost_format::plumbing::Places;
 
 use crate::fetcher::Fetcher;
 

@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use skillhost_format::{Diagnostic, Header, Limits, Manifest, Naming, Places};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Diagnostic, Header, Limits, Manifest, Naming};
 
 use super::builder::{Added, CatalogBuilder};
 use super::derived::Derived;
 use super::gate::{Gate, Probed};
 use super::settings::Settings;
 use super::snapshot::{Catalog, Inner};
-use crate::discovery::{Found, Installed, Root, Walker, extra_roots, project_roots};
+use crate::discovery::{Found, Installed, Root, Walker, extra_roots, package_roots, project_roots};
 use crate::environment::{Environment, UserDirs};
 use crate::error::Error;
-use crate::skill::{Content, Descriptor, InlineSkill, Origin, Skill, State};
+use crate::skill::{Content, Descriptor, InlineSkill, Origin, Skill, State, Withheld};
 use crate::workspace::Workspace;
 
 impl CatalogBuilder {
@@ -56,7 +57,7 @@ fn catalog(builder: &CatalogBuilder) -> Result<Catalog, Error> {
             .flat_map(|(_, profile)| &profile.always)
             .map(|name| skillhost_format::normalize_name(name).unwrap_or_else(|| name.clone())),
     );
-    let skills = judge(descriptors, own, &gate, &mut diagnostics);
+    let skills = judge(descriptors, own, &gate, builder.base.as_ref(), &mut diagnostics);
     tracing::debug!(skills = skills.len(), problems = diagnostics.len(), "built a catalog");
     Ok(Catalog(Arc::new(Inner {
         skills,
@@ -80,21 +81,37 @@ fn judge(
     descriptors: Vec<Arc<Descriptor>>,
     own: usize,
     gate: &Gate,
+    base: Option<&Catalog>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Skill> {
     let mut probed = Probed::new();
-    let judged = descriptors.into_iter().enumerate().map(|(rank, descriptor)| {
-        let reason = gate.judge(&descriptor, &mut probed);
-        let state = match reason {
-            Some(_) => State::Hidden,
-            None if descriptor.header.manual => State::Manual,
-            None => State::Visible,
-        };
-        Skill { descriptor, state, reason, rank: rank.try_into().unwrap_or(u32::MAX) }
+    let reasons: Vec<_> = descriptors.iter().map(|skill| gate.judge(skill, &mut probed)).collect();
+    let unseen = descriptors
+        .iter()
+        .zip(&reasons)
+        .filter(|(skill, reason)| reason.is_some() || skill.header.manual);
+    let withheld = Arc::new(Withheld {
+        disabled: gate.disabled.clone(),
+        unseen: unseen.map(|(skill, _)| Arc::clone(skill)).collect(),
+        by_base: base.and_then(|base| Some(Arc::clone(&base.all().first()?.withheld))),
     });
+    let judged =
+        descriptors.into_iter().zip(reasons).enumerate().map(|(rank, (descriptor, reason))| {
+            let state = match reason {
+                Some(_) => State::Hidden,
+                None if descriptor.header.manual => State::Manual,
+                None => State::Visible,
+            };
+            let rank = rank.try_into().unwrap_or(u32::MAX);
+            Skill { descriptor, state, reason, rank, withheld: Arc::clone(&withheld) }
+        });
     let mut skills: Vec<_> = judged.collect();
     skills.sort_by(|a, b| a.name().cmp(b.name()));
     for namesakes in skills.chunk_by_mut(|a, b| a.name() == b.name()) {
+        // What the lock pins stays in use, wherever a stray copy of it lies.
+        namesakes.sort_by_key(|skill| {
+            (skill.rank as usize >= own, skill.origin(), skill.pack().is_none())
+        });
         let mut usable = namesakes.iter_mut().filter(|skill| skill.is_usable());
         let Some(winner) = usable.next() else { continue };
         for loser in usable {
@@ -197,7 +214,10 @@ impl<'a> Gathered<'a> {
         for places in workspace.iter().chain(&user) {
             self.inputs.extend([places.manifest(), places.lock(), places.receipts()]);
         }
-        if let Some(places) = &workspace {
+        if let Some((places, workspace)) = workspace.as_ref().zip(builder.workspace.as_ref()) {
+            package_roots(places, &workspace.packages)
+                .into_iter()
+                .for_each(|root| self.root(root, None));
             self.project(places, &settings.manifest, environment);
         }
         let extra = (workspace.iter().flat_map(|places| extra_roots(places, &settings.manifest)))

@@ -62,7 +62,7 @@ fn why_hidden(skill: &Skill, reason: Reason, gate: &Gate) -> (String, String) {
             Some((Some(profile), _)) => (
                 format!("the profile `{profile}` leaves it out"),
                 format!(
-                    "pass another `--profile`, or edit `only` and `hide` under `[profiles.{profile}]` in skillhost.toml"
+                    "choose another with `--profile` or `skillhost use`, or edit `only` and `hide` under `[profiles.{profile}]` in skillhost.toml"
                 ),
             ),
             _ => ("the program's profile leaves it out".into(), "widen that profile".into()),

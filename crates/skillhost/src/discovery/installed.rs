@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillhost_format::{Diagnostic, InstalledPack, Places, Receipt, Receipts};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Diagnostic, InstalledPack, Receipt, Receipts};
 
 use super::read::Found;
 use super::roots::Root;

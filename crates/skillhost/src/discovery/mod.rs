@@ -8,5 +8,5 @@ mod walk;
 pub(crate) use installed::Installed;
 pub(crate) use read::Found;
 pub use roots::Root;
-pub(crate) use roots::{extra_roots, project_roots};
+pub(crate) use roots::{extra_roots, package_roots, project_roots};
 pub(crate) use walk::Walker;

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use skillhost_format::{Manifest, Places};
+use skillhost_format::Manifest;
+use skillhost_format::plumbing::Places;
 
 use crate::environment::Environment;
 use crate::skill::Origin;
@@ -100,6 +101,16 @@ pub(crate) fn project_roots(
     folders.splice(1..1, private.into_iter().filter(|(folder, _)| folder.is_dir()));
     folders.push((places.parked(), Kind::Parked));
     folders.into_iter().map(|(path, kind)| Root::of_project(places, path, origin, kind)).collect()
+}
+
+/// The roots of folders inside a workspace, such as the packages of a monorepo.
+pub(crate) fn package_roots(places: &Places, packages: &[PathBuf]) -> Vec<Root> {
+    let of_package =
+        |package: &PathBuf| [".agents", ".claude"].map(|agent| package.join(agent).join("skills"));
+    let folders = packages.iter().flat_map(of_package).filter(|folder| folder.is_dir());
+    folders
+        .map(|folder| Root::of_project(places, folder, Origin::Workspace, Kind::Agents))
+        .collect()
 }
 
 /// The roots that a manifest adds.

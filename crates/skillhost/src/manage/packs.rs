@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use skillhost_format::{Agent, Diagnostic, Manifest, Places};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Agent, Diagnostic, Manifest};
 use skillhost_registry::host::skills_of;
 use skillhost_registry::{CacheUsage, Fetcher, Outcome, Project};
 
@@ -141,11 +142,14 @@ impl Workspace {
 
     fn project_at(&self, places: Places) -> Result<Project, Error> {
         let (config, global) = (self.user_config()?, places.is_global());
+        // What is installed and linked must not depend on the folder that a command starts in.
+        let mut workspace = self.clone();
+        workspace.packages.clear();
 
         Ok(Project::new(places, self.fetcher_with(&config)?)
             .user_config(config)
             .state(&self.user().ok_or(Error::NoUser)?.state)
-            .hosted_by(WorkspaceHost { workspace: self.clone(), global }))
+            .hosted_by(WorkspaceHost { workspace, global }))
     }
 }
 

@@ -5,7 +5,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use skillhost_format::{Digest, PLUGIN_SKILLS_CACHE, Places, SkillFiles, is_ignored};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Digest, PLUGIN_SKILLS_CACHE, SkillFiles, is_ignored};
 use walkdir::WalkDir;
 
 use crate::environment::UserDirs;

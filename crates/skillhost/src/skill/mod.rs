@@ -5,6 +5,7 @@ mod disk;
 mod inline;
 mod origin;
 mod verdict;
+mod withheld;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ pub(crate) use self::disk::{OnDisk, Shape};
 pub use self::inline::InlineSkill;
 pub use self::origin::Origin;
 pub use self::verdict::{Reason, State};
+pub(crate) use self::withheld::Withheld;
 use crate::error::{Error, Explanation};
 use crate::stamp::Stamp;
 
@@ -30,6 +32,33 @@ use crate::stamp::Stamp;
 enum Files<'a> {
     Disk(&'a OnDisk),
     Memory(Arc<SkillFiles>),
+}
+
+impl Files<'_> {
+    fn paths(&self, limits: &Limits) -> Result<Vec<String>, Error> {
+        match self {
+            Self::Disk(disk) => disk.files(limits),
+            Self::Memory(files) => Ok(files
+                .iter()
+                .map(|(path, _)| if is_skill_file(path) { SKILL_FILE } else { path }.to_owned())
+                .collect()),
+        }
+    }
+
+    fn read(&self, path: &str, limits: &Limits) -> Result<Option<Vec<u8>>, Error> {
+        Ok(match self {
+            Self::Disk(disk) => disk.read(path, limits)?,
+            Self::Memory(files) if is_skill_file(path) => files.skill_md().map(<[u8]>::to_vec),
+            Self::Memory(files) => files.get(path).map(|file| file.bytes.clone()),
+        })
+    }
+
+    fn real_path(&self, path: &str) -> Option<PathBuf> {
+        match self {
+            Self::Disk(disk) => disk.real_folder().join(path).canonicalize().ok(),
+            Self::Memory(_) => None,
+        }
+    }
 }
 
 /// A skill in a [`Catalog`](crate::Catalog). Cheap to clone.
@@ -42,6 +71,7 @@ pub struct Skill {
     pub(crate) reason: Option<Reason>,
     /// Its place in the order in which the catalog's skills were given.
     pub(crate) rank: u32,
+    pub(crate) withheld: Arc<Withheld>,
 }
 
 impl Skill {
@@ -122,24 +152,27 @@ impl Skill {
 
     /// The paths of its files, sorted. `SKILL.md` is always one of them.
     pub fn files(&self) -> Result<Vec<String>, Error> {
-        match self.open()? {
-            Files::Disk(disk) => disk.files(self.limits()),
-            Files::Memory(files) => Ok(files
-                .iter()
-                .map(|(path, _)| if is_skill_file(path) { SKILL_FILE } else { path }.to_owned())
-                .collect()),
-        }
+        let files = self.open()?;
+        let mut paths = files.paths(self.limits())?;
+        let withheld = self.withheld_folders(&files, &paths);
+        paths.retain(|path| !withheld.iter().any(|folder| path.starts_with(folder)));
+        Ok(paths)
     }
 
     /// Reads one of its files. Nothing outside the skill can be reached, by `..` or by a link.
     pub fn read_file(&self, path: &str) -> Result<Vec<u8>, Error> {
         let path = path.trim_start_matches("./");
         check_path(path)?;
-        let bytes = match self.open()? {
-            Files::Disk(disk) => disk.read(path, self.limits())?,
-            Files::Memory(files) if is_skill_file(path) => files.skill_md().map(<[u8]>::to_vec),
-            Files::Memory(files) => files.get(path).map(|file| file.bytes.clone()),
-        };
+        let files = self.open()?;
+        let mut bytes = files.read(path, self.limits())?;
+        if path.contains('/') && !self.withheld.is_empty() {
+            let withheld = self.withheld_folders(&files, &files.paths(self.limits())?);
+            // Some disks find a file under any letter case.
+            let path = path.to_lowercase();
+            bytes.take_if(|_| {
+                withheld.iter().any(|folder| path.starts_with(&folder.to_lowercase()))
+            });
+        }
         bytes.ok_or_else(|| Error::UnknownFile {
             skill: self.name().to_owned(),
             path: path.to_owned(),
@@ -226,6 +259,20 @@ impl Skill {
             Content::Memory(files) => Files::Memory(Arc::clone(files)),
             Content::Plugin(skill) => Files::Memory(skill.files()?),
         })
+    }
+
+    /// The folders among `paths`, each with a final `/`, that hold a skill which the gate keeps back.
+    fn withheld_folders(&self, files: &Files, paths: &[String]) -> Vec<String> {
+        let withheld_folder = |path: &String| {
+            let (folder, _) = path.rsplit_once('/').filter(|(_, file)| is_skill_file(file))?;
+            let naming = Naming::Folder(folder.rsplit('/').next()?);
+            let bytes = files.read(path, self.limits()).ok().flatten().unwrap_or_default();
+            let name =
+                Header::parse(&bytes, naming, self.limits()).ok().map(|(header, _)| header.name);
+            let is_held = self.withheld.holds(name.as_deref(), files.real_path(folder).as_deref());
+            is_held.then(|| format!("{folder}/"))
+        };
+        paths.iter().filter(|_| !self.withheld.is_empty()).filter_map(withheld_folder).collect()
     }
 
     fn ensure_usable(&self) -> Result<(), Error> {

@@ -35,8 +35,7 @@ impl Args {
             }
             if let Some(obstacle) = obstacle {
                 ui.warn(format!("{name} will not run the hooks: {obstacle}"));
-            }
-            if let Some(confirm) = confirm {
+            } else if let Some(confirm) = confirm {
                 ui.hint(format!("before {name} runs the hooks, {confirm}"));
             }
         }
@@ -48,14 +47,16 @@ impl Args {
     }
 
     pub(super) fn detach(self, context: &Context) -> Result {
-        let ui = &context.ui;
-        let agents =
-            &skillhost_agents::detach(&context.workspace()?, &self.agents()?, self.global)?;
+        let (ui, workspace) = (&context.ui, context.workspace()?);
+        let agents = &skillhost_agents::detach(&workspace, &self.agents()?, self.global)?;
         for Attachment { agent, file, .. } in agents.iter().filter(|agent| agent.changed) {
             ui.status("Detached", format!("{} ({})", agent.name(), short_path(file)));
         }
         if agents.iter().all(|agent| !agent.changed) {
             ui.status("Unchanged", "there were no hooks to take out");
+        }
+        if let Ok(Some(profile)) = skillhost_agents::chosen_profile(&workspace) {
+            ui.hint(format!("the profile `{profile}` still keeps installed skills from agents; `skillhost use --none` brings them back"));
         }
         ui.result(&Changed { agents }, || Ok(()))
     }

@@ -64,7 +64,7 @@ fn print_agent(ui: &Ui, diagnosis: &AgentDiagnosis) -> Result {
         ui.line([fate, plain(format!(" ({cause}): {}", names(&skills)))])?;
         if cause == Obstacle::NotInItsFolders {
             let id = agent.id();
-            ui.line([dim(format!("    with `{id}` in `install.agents`, `skillhost sync` links the skills of .agents/skills"))])?;
+            ui.line([dim(format!("    with `{id}` in `install.agents`, `skillhost sync` links the skills of the workspace's top folder"))])?;
         }
     }
     for (cause, skills) in by_cause(still_visible.iter().map(|it| (it.cause, &it.skill))) {

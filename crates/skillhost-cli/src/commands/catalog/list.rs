@@ -46,7 +46,9 @@ pub(crate) fn print(ui: &Ui, catalog: &Catalog, all: bool) -> Result {
     }
     ui.line([plain(census(catalog))])?;
     ui.diagnostics(catalog.diagnostics());
-    if skills.is_empty() {
+    // The warning of a workspace that is out of sync names the one thing to do.
+    let needs_sync = catalog.diagnostics().iter().any(|found| found.code == "out-of-sync");
+    if skills.is_empty() && !needs_sync {
         ui.hint("`skillhost add starter` installs a few; `skillhost doctor` shows where it looked");
     } else if skills.len() < catalog.all().len() {
         ui.hint("`skillhost list --all` shows the rest, and `skillhost why NAME` explains one");

@@ -4,10 +4,10 @@ use skillhost::format::decode;
 use skillhost::{Hint, Skill};
 
 use super::list::{source, state};
-use super::why::explain_absence;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, dim, plain, short_path};
+use crate::spelling::{explain_absence, skill_name};
 
 /// Show a skill, or one of its files
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl Args {
                 .map_err(|error| Failure::new(error.code(), error.to_string()))?
         } else {
             catalog
-                .get(&self.name)
+                .get(skill_name(&catalog, &self.name))
                 .inspect_err(|_| explain_absence(&context.ui, &catalog, &self.name))?
         };
         match &self.file {

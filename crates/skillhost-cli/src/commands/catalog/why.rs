@@ -1,14 +1,12 @@
-use std::ffi::OsStr;
-use std::path::Path;
-
 use serde::Serialize;
-use skillhost::format::normalize_name;
-use skillhost::{Catalog, Explanation, Skill};
+
+use skillhost::{Explanation, Skill};
 
 use super::list::source;
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{Ui, bold, cyan, dim, plain, short_path, yellow};
+use crate::output::{bold, cyan, dim, plain, short_path, yellow};
+use crate::spelling::{explain_absence, skill_name};
 
 /// Explain why a skill is visible, hidden or shadowed, and how to change that
 #[derive(clap::Args)]
@@ -33,8 +31,9 @@ struct Verdict<'a> {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result {
         let (ui, catalog) = (&context.ui, context.catalog()?);
-        let namesakes =
-            catalog.named(&self.name).inspect_err(|_| explain_absence(ui, &catalog, &self.name))?;
+        let namesakes = catalog
+            .named(skill_name(&catalog, &self.name))
+            .inspect_err(|_| explain_absence(ui, &catalog, &self.name))?;
         let skills =
             namesakes.iter().map(|skill| Verdict { skill, explanation: catalog.explain(skill) });
         let verdicts = Verdicts { skills: skills.collect() };
@@ -53,19 +52,5 @@ impl Args {
             }
             Ok(())
         })
-    }
-}
-
-/// A skill that is asked after may be a file that could not be read, or be locked and not installed.
-pub(super) fn explain_absence(ui: &Ui, catalog: &Catalog, name: &str) {
-    let is_named = |part: &OsStr| {
-        let stem = Path::new(part).file_stem().unwrap_or(part);
-        normalize_name(&stem.to_string_lossy()) == normalize_name(name)
-    };
-    for found in catalog.diagnostics() {
-        let is_its_file = found.path.iter().any(|path| path.iter().rev().take(2).any(is_named));
-        if found.code == "out-of-sync" || found.is_error() && is_its_file {
-            ui.diagnostic(found);
-        }
     }
 }

@@ -4,6 +4,7 @@ use super::report;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{green, plain};
+use crate::spelling::{explain_absence, skill_name};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,9 +19,12 @@ impl Args {
     pub(super) fn run(self, context: &Context, enabled: bool) -> Result {
         let ui = &context.ui;
         let switch = if enabled { Workspace::enable } else { Workspace::disable };
-        let mut outcome = switch(&context.workspace()?, &self.name, self.global)?;
+        let before = context.catalog()?;
+        let name = skill_name(&before, &self.name);
+        let mut outcome = switch(&context.workspace()?, name, self.global)
+            .inspect_err(|_| explain_absence(ui, &before, name))?;
         let catalog = context.catalog()?;
-        let skills = catalog.named(&self.name).unwrap_or_default();
+        let skills = catalog.named(name).unwrap_or_default();
         let still_hidden = skills
             .first()
             .filter(|_| enabled && skills.iter().all(|skill| skill.state() == State::Hidden));
@@ -31,14 +35,14 @@ impl Args {
             if !ui.quiet && still_hidden.is_none() {
                 ui.line([
                     green(format!("{verb:>12} ")),
-                    plain(skills.first().map_or(&*self.name, |skill| skill.name())),
+                    plain(skills.first().map_or(name, |skill| skill.name())),
                 ])?;
             }
             outcome.skills.retain(|change| !skills.iter().any(|skill| skill.name() == change.name));
             report::changes(ui, &outcome, false)?;
         }
         if let Some(explanation) = still_hidden.map(|skill| catalog.explain(skill)) {
-            ui.warn(format!("`{}` is still {}", self.name, explanation.summary));
+            ui.warn(format!("`{name}` is still {}", explanation.summary));
             explanation.remedy.into_iter().for_each(|remedy| ui.hint(remedy));
         } else if !enabled {
             skills

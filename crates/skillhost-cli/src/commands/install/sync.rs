@@ -30,8 +30,8 @@ impl Args {
         }
         if report::is_idle(&outcome) {
             ui.status(
-                "Unchanged",
-                "the installed skills are those of the lock; `skillhost list` shows them",
+                "Synced",
+                "the installed skills are those of the lock, and agents' links are up to date",
             );
             return Ok(());
         }

@@ -26,12 +26,47 @@ pub(super) enum Fences {
 }
 
 pub(super) fn find_fences(text: &str) -> Fences {
-    let mut lines = text.split_inclusive('\n').scan(0, |offset, line| {
+    match leading_comments(text).len() {
+        0 => fences_from(text, 0),
+        // Below a comment, `---` may as well be a rule, so there it must enclose keys.
+        start => match fences_from(text, start) {
+            Fences::Closed { yaml, body_start } if starts_with_key(&text[yaml.clone()]) => {
+                Fences::Closed { yaml, body_start }
+            }
+            _ => Fences::Absent,
+        },
+    }
+}
+
+/// The start of a text up to the end of the HTML comments that it opens with, as generators and
+/// licence tools write them.
+pub(super) fn leading_comments(text: &str) -> &str {
+    let mut rest = text;
+    while let Some(comment) = rest.trim_start_matches(is_blank).strip_prefix("<!--")
+        && let Some((_, after)) = comment.split_once("-->")
+    {
+        rest = after;
+    }
+    &text[..text.len() - rest.len()]
+}
+
+/// An editor that adds a byte-order mark may add it to a file that has one.
+pub(super) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{FEFF}'
+}
+
+fn starts_with_key(yaml: &str) -> bool {
+    let mut lines = yaml.lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+    first.and_then(|line| line.split_once(':')).is_some_and(|(key, _)| !key.trim().contains(' '))
+}
+
+fn fences_from(text: &str, start: usize) -> Fences {
+    let mut lines = text[start..].split_inclusive('\n').scan(start, |offset, line| {
         let start = std::mem::replace(offset, *offset + line.len());
         Some((start..*offset, line))
     });
-    // An editor that adds a byte-order mark may add it to a file that has one.
-    let trimmed = |line| str::trim_matches(line, |c: char| c.is_whitespace() || c == '\u{FEFF}');
+    let trimmed = |line| str::trim_matches(line, is_blank);
     let Some((opening, "---")) =
         lines.by_ref().map(|(at, line)| (at, trimmed(line))).find(|(_, line)| !line.is_empty())
     else {
@@ -96,6 +131,12 @@ impl<'a> Parts<'a> {
                 parts.body = &text[body_start..];
                 parts.yaml = Some(&text[yaml.clone()]);
                 parts.read(&text[yaml], limits).map_err(|error| error.at_line(parts.first_line))?;
+                if !leading_comments(text).is_empty() {
+                    let message = "agents miss frontmatter that stands below a comment; move the comment under it";
+                    parts
+                        .warnings
+                        .push(Diagnostic::warning("frontmatter-start", message).at_line(1));
+                }
             }
         }
         Ok(parts)

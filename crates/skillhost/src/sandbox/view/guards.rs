@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use skillhost_format::{Agent, Lock, Manifest, Places};
+use skillhost_format::plumbing::Places;
+use skillhost_format::{Agent, Lock, Manifest};
 
 use super::placeholders::is_placeholder;
 use crate::catalog::Catalog;

@@ -1,0 +1,49 @@
+//! A skill that lies in another's folder is among that one's files, unless the gate keeps it back.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use skillhost_format::Disabled;
+
+use super::descriptor::{Content, Descriptor};
+use super::disk::Shape;
+
+/// The skills of one catalog that must not be read by way of another.
+pub(crate) struct Withheld {
+    pub(crate) disabled: Disabled,
+    /// The skills that are hidden or manual.
+    pub(crate) unseen: Vec<Arc<Descriptor>>,
+    /// What the catalog that this one extends keeps back.
+    pub(crate) by_base: Option<Arc<Withheld>>,
+}
+
+impl Withheld {
+    /// Whether it keeps back the skill of this name, or the one in this real folder.
+    ///
+    /// Only disabling goes by name: a profile that names a skill does not list its chapters.
+    pub(super) fn holds(&self, name: Option<&str>, folder: Option<&Path>) -> bool {
+        let lies_there = |skill: &Arc<Descriptor>| match &skill.content {
+            Content::Disk(disk) => disk.shape != Shape::Loose && Some(disk.real_folder()) == folder,
+            _ => false,
+        };
+        self.lineage().any(|withheld| {
+            name.is_some_and(|name| withheld.disabled.contains(name))
+                || withheld.unseen.iter().any(lies_there)
+        })
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.lineage().all(|withheld| withheld.disabled.is_empty() && withheld.unseen.is_empty())
+    }
+
+    fn lineage(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |withheld| withheld.by_base.as_deref())
+    }
+}
+
+/// Every skill of a catalog shares one, and printing one skill should not print the hidden ones.
+impl std::fmt::Debug for Withheld {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Withheld")
+    }
+}
