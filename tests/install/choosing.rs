@@ -138,6 +138,10 @@ fn a_plugins_manifest_says_what_is_offered_and_what_is_locked_stays() {
     assert_eq!(world.listed(), ["plain", "tdd"]);
     world.sh("add acme/kit@notes").ok();
     assert_eq!(world.listed(), ["notes", "plain", "tdd"]);
+
+    world.sh("remove kit").ok();
+    repo.write(".claude-plugin/plugin.json", r#"{"skills": ["./skills/work/tdd",]}"#).commit();
+    world.sh("add acme/kit").ok().says("plugin.json cannot be read: trailing comma");
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Listed {
 
 #[derive(Default)]
 pub(crate) struct Discovered {
+    /// Why the plugin's manifest, which says what is on offer, cannot be read.
+    bad_plugin_json: Option<String>,
     /// Sorted by name, one of each.
     pub(crate) skills: Vec<Listed>,
     /// Those that lost to another of the same name.
@@ -71,6 +73,11 @@ impl Discovered {
             let index = self.skills.binary_search_by(|skill| skill.name.as_str().cmp(name));
             index.ok().map(|index| &self.skills[index])
         };
+        if let (Some(cause), None) = (&self.bad_plugin_json, only) {
+            context.warn(format!(
+                "every skill is on offer, since plugin.json cannot be read: {cause}"
+            ));
+        }
         // An unreadable file has no name, so it may be any skill that is missing.
         if only.is_none_or(|only| only.iter().any(|name| winner(name).is_none())) {
             for (_, error) in &self.unreadable {
@@ -170,7 +177,10 @@ pub(crate) fn discover(
     }
     if let Some(file) = &plugin_json {
         let bytes = tree.read(file, ("skill-md-bytes", limits.skill_md_bytes));
-        offering.declared = bytes.ok().and_then(|bytes| declared_in(&bytes));
+        match bytes.map_err(|error| error.to_string()).and_then(|bytes| declared_in(&bytes)) {
+            Ok(declared) => offering.declared = declared,
+            Err(cause) => discovered.bad_plugin_json = Some(cause),
+        }
     }
     let inside = join(&start, "");
     let is_offered =

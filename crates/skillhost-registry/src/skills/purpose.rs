@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
+use serde_json::Value;
 use skillhost_format::{decode, is_skill_file, linked_paths};
 
 const FIXTURES: &[&str] = &[
@@ -91,18 +91,15 @@ pub(super) fn has_chapters(skill_md: &[u8]) -> bool {
     decode(skill_md).is_ok_and(|text| linked_paths(&text).iter().any(is_chapter))
 }
 
-/// The folders that a plugin's manifest names under `skills`.
-pub(super) fn declared_in(plugin_json: &[u8]) -> Option<HashSet<String>> {
-    #[derive(Deserialize)]
-    struct Plugin {
-        skills: Vec<String>,
-    }
-    let plugin: Plugin = serde_json::from_str(&decode(plugin_json).ok()?).ok()?;
-    let folder = |path: &String| {
+/// The folders that a plugin's manifest lists under `skills`, or why it cannot be read.
+pub(super) fn declared_in(plugin_json: &[u8]) -> Result<Option<HashSet<String>>, String> {
+    let text = decode(plugin_json).map_err(|error| error.to_string())?;
+    let plugin: Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
+    let folder = |path: &str| {
         path.trim_end_matches("SKILL.md").trim_start_matches("./").trim_end_matches('/').to_owned()
     };
-    Some(plugin.skills.iter().map(folder).collect())
-        .filter(|folders: &HashSet<_>| !folders.is_empty())
+    let paths = plugin["skills"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    Ok(Some(paths.map(folder).collect()).filter(|folders: &HashSet<_>| !folders.is_empty()))
 }
 
 fn passes_through(path: &str, names: &[&str]) -> bool {
