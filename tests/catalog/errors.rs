@@ -92,3 +92,14 @@ fn the_diagnosis_is_data() {
     assert_eq!(diagnosis.hidden[&Reason::Profile], 1);
     assert_eq!(diagnosis.diagnostics.last().unwrap().code, "no-prompt");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    let world = World::new();
+    for argument in ["list", "--help", "--version"] {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        let run = skillhost_tests::Run::of(world.command(&[argument]).stdout(full));
+        run.fails().says("cannot print: No space left");
+    }
+}

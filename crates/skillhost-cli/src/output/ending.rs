@@ -1,5 +1,6 @@
 //! How a failure is told: in words on standard error, and with `--json` also as JSON.
 
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use serde_json::json;
@@ -20,9 +21,15 @@ impl Ui {
 
     /// The arguments cannot be parsed. clap also ends `--help` and `--version` this way.
     pub(crate) fn usage_error(&self, error: &clap::Error) -> ExitCode {
-        let _ = error.print();
+        let printed = error.print();
         if !error.use_stderr() {
-            return ExitCode::SUCCESS;
+            // A reader that has seen enough, as `head` has, closes the pipe.
+            let Some(cause) = printed.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe)
+            else {
+                return ExitCode::SUCCESS;
+            };
+            messages::error(&format!("cannot print: {cause}"), None, None);
+            return ExitCode::FAILURE;
         }
         // clap writes the mistake first, then paragraphs with any tip and the usage.
         let text = error.render().to_string();
