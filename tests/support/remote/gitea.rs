@@ -69,7 +69,16 @@ impl Gitea {
     pub fn host(&self, name: &str, repo: &Repo, private: bool) -> String {
         self.api(Method::POST, "user/repos", json!({"name": name, "private": private}));
         let url = format!("{}/acme/{name}", self.origin);
-        repo.git(&["push", "--mirror", &url.replace("://", &format!("://acme:{}@", self.token))]);
+        let with_token = url.replace("://", &format!("://acme:{}@", self.token));
+        // Gitea takes in a push later, from a queue. Until then it calls the repository empty and
+        // serves no archive, and the first branch that it sees becomes the default.
+        repo.git(&["push", &with_token, "HEAD"]);
+        let is_taken_in = (0..1200).any(|_| {
+            thread::sleep(Duration::from_millis(100));
+            self.api(Method::GET, &format!("repos/acme/{name}"), Value::Null)["empty"] == false
+        });
+        assert!(is_taken_in, "Gitea did not take in the push");
+        repo.git(&["push", "--mirror", &with_token]);
         url
     }
 
