@@ -114,6 +114,7 @@ impl Model {
                     .remove(name)
                     .filter(|skill| force || !skill.is_edited())?
                     .reset(backed_up);
+                self.disabled.remove(name);
             }
             Step::Sync { force } => {
                 self.skills.values_mut().filter(|_| force).for_each(|skill| skill.reset(backed_up))

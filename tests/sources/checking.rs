@@ -55,9 +55,9 @@ fn the_community_registry_holds_the_facts_of_the_corpus() {
 #[test]
 fn the_newest_versions_list_nothing_that_their_authors_retired() {
     let community = crate::client::Client::new().fetcher().registry("community").unwrap();
-    for pack in community.names().unwrap() {
-        for skill in community.releases(&pack).unwrap().pop().unwrap().skills {
-            assert!(!skill.path.contains("/deprecated/"), "{pack}: {}", skill.path);
+    for release in community.packs().unwrap() {
+        for skill in &release.skills {
+            assert!(!skill.path.contains("/deprecated/"), "{}: {}", release.name, skill.path);
         }
     }
 }
