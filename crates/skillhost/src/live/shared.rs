@@ -28,7 +28,8 @@ pub(super) struct Shared {
     pub(super) current: Mutex<Catalog>,
     pub(super) failure: Mutex<Option<Arc<Error>>>,
     pub(super) subscribers: Mutex<Vec<Arc<Subscriber>>>,
-    pub(super) polling: OnceLock<CatalogUpdate>,
+    /// Why the disk is polled, once it is.
+    pub(super) polling: OnceLock<Arc<str>>,
 }
 
 impl Shared {
@@ -68,15 +69,16 @@ impl Shared {
     pub(super) fn subscribe(&self, subscriber: Arc<Subscriber>) {
         let mut subscribers = lock(&self.subscribers);
         subscribers.push(Arc::clone(&subscriber));
-        let missed = self.polling.get();
+        let missed = self.polling.get().cloned().map(CatalogUpdate::Polling);
         drop(subscribers);
-        missed.into_iter().for_each(|update| subscriber(update));
+        missed.iter().for_each(|update| subscriber(update));
     }
 
     pub(super) fn announce_polling(&self, reason: String) {
-        let update = CatalogUpdate::Polling(reason.into());
+        let reason = Arc::<str>::from(reason);
+        let update = CatalogUpdate::Polling(Arc::clone(&reason));
         let subscribers = lock(&self.subscribers);
-        let told = self.polling.set(update.clone()).map(|()| subscribers.clone());
+        let told = self.polling.set(reason).map(|()| subscribers.clone());
         drop(subscribers);
         told.iter().flatten().for_each(|subscriber| subscriber(&update));
     }
