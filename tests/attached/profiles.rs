@@ -41,8 +41,9 @@ fn the_choice_is_the_default_of_other_commands_and_is_never_committed() {
         || [".claude", ".codex", ".gemini", ".git/info"].map(|it| Snapshot::of(world.path(it)));
     let before = settings();
     world.run(&["use", "suport"]).fails().says("support");
-    world.run(&["use"]).exits(2);
+    world.run(&["use"]).ok().says("no profile is chosen").says("support");
     world.run(&["use", "support"]).ok().says("Gemini CLI still sees invoices, kubernetes");
+    assert_eq!(world.json(&["use"])["profile"], "support");
     assert_eq!(git(&world, &["status", "--short"]), "");
 
     assert_eq!(world.listed(), ["refunds", "tone"]);

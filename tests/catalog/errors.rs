@@ -65,6 +65,16 @@ fn a_usage_error_is_json_only_when_json_was_asked_for() {
 }
 
 #[test]
+fn help_starts_with_the_main_commands_however_it_is_asked_for() {
+    let world = World::new();
+    for arguments in [&["--help"][..], &["-h"], &["help"], &[]] {
+        let run = world.run(arguments);
+        run.says("<COMMAND>\n\nMain commands:\n  init ").says("completions").never_says("launch");
+    }
+    world.run(&["add", "--help"]).ok().says("Install a pack").never_says("Main commands");
+}
+
+#[test]
 fn a_failure_after_a_result_adds_no_second_value() {
     let world = World::new();
     world.run(&["add", "starter"]).ok();

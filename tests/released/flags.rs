@@ -19,7 +19,7 @@ fn describe(world: &World, command: &[&str], facts: &mut Facts) {
     for (heading, entries) in help.split("\n\n").filter_map(|section| section.split_once(":\n")) {
         for (position, entry) in unwrap(entries).iter().enumerate() {
             let (syntax, text) = entry.split_once("  ").unwrap_or((entry, ""));
-            let subjects = if heading == "Commands" {
+            let subjects = if heading.to_lowercase().contains("commands") {
                 if syntax != "help" {
                     describe(world, &[command, &[syntax]].concat(), facts);
                 }

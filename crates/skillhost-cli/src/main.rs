@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod failure;
+mod help;
 mod log;
 mod output;
 mod progress;
@@ -10,7 +11,8 @@ mod spelling;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 // Linking it is what registers its skills.
 use skillhost_guide as _;
 
@@ -23,7 +25,13 @@ fn main() -> ExitCode {
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => {
+        Err(mut error) => {
+            if let ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =
+                error.kind()
+            {
+                // Laying the help out takes longer than many a command, so it waits until here.
+                error = help::grouped(Cli::command()).try_get_matches().err().unwrap_or(error);
+            }
             // Parsing stops at the first mistake, so it cannot tell whether `--json` was given.
             let mut flags = std::env::args_os().skip(1).take_while(|word| word != "--");
             return Ui::new(flags.any(|word| word == "--json"), false).usage_error(&error);

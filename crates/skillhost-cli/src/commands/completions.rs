@@ -1,7 +1,6 @@
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Print a completion script for a shell
 #[derive(clap::Args)]
 pub(crate) struct Args {
     shell: clap_complete::Shell,

@@ -16,7 +16,7 @@ use crate::context::{Context, Options};
 use crate::failure::Result;
 use crate::output::Ui;
 
-/// Install, pin, gate and serve agent skills
+/// Install and pin agent skills, and get the right one to the model
 #[derive(Parser)]
 #[command(name = "skillhost", version, max_term_width = 100)]
 pub(crate) struct Cli {
@@ -36,8 +36,10 @@ impl Cli {
     }
 }
 
-// In the order of `--help`, which is the order in which a newcomer needs them.
+// Making every command's flags would be a third of a start, so each of these enums defers that.
+// A command's description must then stand on its variant.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     #[command(flatten)]
     Install(install::Command),
@@ -54,11 +56,14 @@ enum Command {
     #[command(flatten)]
     Registry(registry::Command),
 
+    /// Install, enable and write Rust plugins: crates that carry skills, tools, guards and more
     #[command(subcommand)]
     Plugin(plugin::Command),
 
+    /// Manage skills in your browser
     Ui(ui::Args),
 
+    /// Print a completion script for a shell
     Completions(completions::Args),
 }
 

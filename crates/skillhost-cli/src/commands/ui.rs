@@ -11,7 +11,6 @@ use skillhost_web::Server;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Manage skills in your browser
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Listen on this port of 127.0.0.1 [default: any free one]

@@ -116,7 +116,7 @@ impl Hint for PublishError {
             }
             Self::NameClash { .. } => "rename your pack, or your skill of that name",
             Self::BuiltIn => {
-                "give `--registry` a git URL; `skillhost registry init` makes a registry"
+                "name a registry of your own, or give its git URL; `skillhost registry init` makes a registry"
             }
             Self::AlreadyRegistry { .. } => "`skillhost registry check` validates it",
             Self::Source(SourceError::Git { message, .. }) if message.contains("rejected") => {

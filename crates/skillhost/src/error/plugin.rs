@@ -143,7 +143,7 @@ impl Hint for PluginError {
             Self::Unknown { nearest, .. } if !nearest.is_empty() => {
                 format!("did you mean `{}`?", nearest.join("`, `"))
             }
-            Self::Unknown { .. } => "`skillhost plugin list` shows the plugins here".into(),
+            Self::Unknown { .. } => "`skillhost plugin list` shows the Rust plugins here, and `skillhost approve` the Claude-style ones".into(),
             Self::UnknownSkill { declared, .. } => {
                 format!("its skills are: {}", declared.join(", "))
             }

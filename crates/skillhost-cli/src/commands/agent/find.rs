@@ -8,7 +8,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, dim, plain, yellow};
 
-/// Find the skills here that fit some words or a whole task
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Plain text; `-` reads it from standard input

@@ -5,7 +5,6 @@ use super::platform::Platform;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Install the packages that skills' scripts need, for `run`
 #[derive(clap::Args)]
 #[command(after_help = "Example: skillhost prepare pdf docx")]
 pub(crate) struct Args {

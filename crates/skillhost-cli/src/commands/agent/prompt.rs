@@ -9,7 +9,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Ui, count};
 
-/// Print the skills' part of a system prompt: always-on skills whole, and an index of the rest
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The form of the index: a list, or `<available_skills>`
@@ -42,7 +41,7 @@ pub(crate) struct Args {
     /// Leave out where skills lie on this machine
     #[arg(long)]
     no_paths: bool,
-    /// Print this prompt of a plugin instead
+    /// Print this prompt of a Rust plugin instead
     #[arg(long, value_name = "NAME", conflicts_with_all = ["task", "always", "all_always", "tools", "rank_by_usage"])]
     template: Option<String>,
     /// The template's arguments

@@ -17,7 +17,6 @@ use crate::failure::{Failure, Result};
 const TIMED_OUT: u8 = 124;
 const INTERRUPTED: u8 = 130;
 
-/// Run a command in a sandbox, with a skill's files
 #[derive(clap::Args)]
 #[command(
     after_help = "Example: skillhost run pdf -- python3 .skills/pdf/scripts/split.py report.pdf"

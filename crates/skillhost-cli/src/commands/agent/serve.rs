@@ -12,7 +12,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Ui, count, plain};
 
-/// Serve the skills to any agent over MCP, on standard input and output or over HTTP
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Listen on PORT (on loopback) or on HOST:PORT

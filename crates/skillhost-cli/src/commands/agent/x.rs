@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, bold, cyan, plain};
 
-/// Run a plugin's command; with none, list them
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The command, and the arguments that it is given as they are; a lone `--help` shows its description

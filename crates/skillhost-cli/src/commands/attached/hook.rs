@@ -1,7 +1,6 @@
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Answer an agent's event from standard input; this is what `attach` makes agents run
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The agent that is calling

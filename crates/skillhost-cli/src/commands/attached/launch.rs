@@ -1,7 +1,6 @@
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 
-/// Start an MCP server of an approved whole pack; this is what Codex and Gemini CLI run
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The whole pack

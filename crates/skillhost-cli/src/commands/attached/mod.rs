@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Add hooks to an agent's settings, so that each prompt gets the skills that fit it
     ///
@@ -19,8 +20,11 @@ pub(crate) enum Command {
     ///
     /// With no AGENT, it takes them all.
     Detach(attach::Args),
+    /// Choose your profile in this workspace, for attached agents and for every command
     Use(use_profile::Args),
+    /// Answer an agent's event from standard input; this is what `attach` makes agents run
     Hook(hook::Args),
+    /// Start an MCP server of an approved whole pack; this is what Codex and Gemini CLI run
     #[command(hide = true)]
     Launch(launch::Args),
 }

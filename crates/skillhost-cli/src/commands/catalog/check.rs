@@ -7,7 +7,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Ui, count, plain};
 
-/// Lint skills
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A skill's file or folder, a folder with skills beneath it, or a source that `add` takes [default: the workspace's skills]

@@ -12,7 +12,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, Ui, bold, count, cyan, dim, green, plain, red, short_path, yellow};
 
-/// Show where skills are looked for, what each agent will see, and what is wrong or missing
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
@@ -24,6 +23,7 @@ struct Report<'a> {
     enclosed_by: Vec<String>,
     members: &'a [Member],
     config: Option<String>,
+    state: Option<String>,
     cache: Option<String>,
     sandbox: Status,
     roots: Vec<&'a Root>,
@@ -50,6 +50,7 @@ impl Args {
             enclosed_by: diagnosis.enclosed_by.iter().map(|it| it.display().to_string()).collect(),
             members: &diagnosis.members,
             config: user.map(|user| user.places().manifest().display().to_string()),
+            state: user.map(|user| user.state.display().to_string()),
             cache: user.map(|user| user.cache.display().to_string()),
             sandbox: diagnosis.sandbox,
             roots: catalog.roots().collect(),
@@ -91,6 +92,7 @@ impl Report<'_> {
             places.row([bold("your profile"), plain(profile)]);
         }
         places.row([bold("your config"), or_none(&self.config)]);
+        places.row([bold("your state"), or_none(&self.state)]);
         places.row([bold("cache"), or_none(&self.cache)]);
         places.row([bold("sandbox"), plain(&self.sandbox)]);
         ui.table(&places)?;

@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Span, Table, Ui, bold, count, cyan, dim, green, plain, yellow};
 
-/// List the skills that can be used here
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Include hidden and shadowed skills

@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{green, plain, short_path};
 
-/// Start a skill in .agents/skills
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Its name

@@ -13,7 +13,6 @@ use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, count, dim, plain, short_path};
 use crate::spelling::explain_absence;
 
-/// Show a skill, or one of its files
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A skill that is here, or one of a source: owner/repo@SKILL, NAME@latest, a URL, ./folder

@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, Ui, bold, count, dim, plain};
 
-/// Show how often each skill was loaded here, and what it costs in every request
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Show only the skills that were never loaded
@@ -32,7 +31,7 @@ impl Args {
             })
         });
         ui.result(&json!({ "skills": Vec::from_iter(rows) }), || {
-            print(ui, &skills)?;
+            print(ui, &skills, if self.unused { "unused skill" } else { "skill" })?;
             if !is_counting {
                 ui.hint("no load was counted here yet; `skillhost attach` and `skillhost serve` count them");
             }
@@ -41,7 +40,7 @@ impl Args {
     }
 }
 
-fn print(ui: &Ui, skills: &[SkillUsage]) -> Result {
+fn print(ui: &Ui, skills: &[SkillUsage], noun: &str) -> Result {
     let mut table = Table::new(["NAME", "LOADS", "LAST USED", "TOKENS", "NOTE"]);
     for skill in skills {
         let last_used = match last_used(skill) {
@@ -62,7 +61,7 @@ fn print(ui: &Ui, skills: &[SkillUsage]) -> Result {
         ui.line([])?;
     }
     let tokens = count(skills.iter().map(|skill| skill.tokens).sum(), "token");
-    ui.line([plain(format!("{}, about {tokens} in every request", count(skills.len(), "skill")))])
+    ui.line([plain(format!("{}, about {tokens} in every request", count(skills.len(), noun)))])
 }
 
 fn last_used(skill: &SkillUsage) -> Option<jiff::Timestamp> {

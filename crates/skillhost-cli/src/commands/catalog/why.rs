@@ -9,10 +9,9 @@ use crate::failure::Result;
 use crate::output::{Ui, bold, cyan, dim, plain, short_path, yellow};
 use crate::spelling::explain_absence;
 
-/// Explain why a skill is visible, hidden or shadowed, and how to change that
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The skill, or a plugin's tool, command, prompt, guard or hook
+    /// The skill, or a Rust plugin's tool, command, prompt, guard or hook
     name: String,
 }
 

@@ -11,7 +11,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, count, dim, plain};
 
-/// Install a pack or a skill, and pin it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -10,10 +10,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, dim, plain, yellow};
 
-/// Show what a whole pack runs by itself, and let agents have it
-///
-/// With no PACK, it lists the whole packs. An approval is yours alone, holds in this workspace, and
-/// lapses when any file of the pack changes.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The whole pack

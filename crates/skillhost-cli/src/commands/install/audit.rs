@@ -11,7 +11,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Ui, count, short_path};
 
-/// List what skills can do, with file and line, and install nothing
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

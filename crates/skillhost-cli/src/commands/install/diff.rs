@@ -5,7 +5,6 @@ use super::{findings, report};
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Show your local edits to installed skills, or what the lock has changed since a commit
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Skills or packs [default: all]

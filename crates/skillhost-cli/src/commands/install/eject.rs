@@ -4,7 +4,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{count, green, plain, short_path};
 
-/// Stop using skillhost here, and keep the skills as plain files to commit
 #[derive(clap::Args)]
 #[command(after_help = "\
 The hooks and the ignore blocks are taken out. skillhost.toml, skillhost.lock, the patches and

@@ -5,7 +5,6 @@ use super::scope::Scope;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Take over the skills that `npx skills` installed, and the plugins in Claude Code's settings
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Move skills that differ from upstream to a backup, and install upstream's

@@ -7,7 +7,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{green, plain, short_path};
 
-/// Start a skillhost.toml in this folder, for the agents that are in use
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Link installed skills for this agent, and detect none (repeatable)

@@ -26,21 +26,38 @@ use crate::context::Context;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
+    /// Start a skillhost.toml in this folder, for the agents that are in use
     Init(init::Args),
+    /// Install a pack or a skill, and pin it
     #[command(alias = "install")]
     Add(Box<add::Args>),
+    /// Uninstall packs, or single skills of them
     #[command(aliases = ["rm", "uninstall"])]
     Remove(remove::Args),
+    /// Install what the manifest and the lock say, keeping local edits
     Sync(sync::Args),
+    /// Move packs to the newest versions within their ranges, merging local edits
     Update(update::Args),
+    /// List the packs and pinned Rust plugins that have something newer
     Outdated(outdated::Args),
+    /// Check every installed file against the lock, and exit 1 on any drift
     Verify(verify::Args),
+    /// List what skills can do, with file and line, and install nothing
     Audit(Box<audit::Args>),
+    /// Show your local edits to installed skills, or what the lock has changed since a commit
     Diff(diff::Args),
+    /// Save your edits to an installed skill as a patch, which teammates get with `sync`
     Patch(patch::Args),
+    /// Take over the skills that `npx skills` installed, and the plugins in Claude Code's settings
     Import(import::Args),
+    /// Show what a Claude-style plugin runs by itself, and let agents have it
+    ///
+    /// With no PACK, it lists the whole packs. An approval is yours alone, holds in this workspace, and
+    /// lapses when any file of the pack changes.
     Approve(approve::Args),
+    /// Stop using skillhost here, and keep the skills as plain files to commit
     Eject(eject::Args),
     /// Let a disabled skill be seen again
     Enable(enable::Args),

@@ -9,7 +9,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Table, Ui, bold, dim, green, plain, red, yellow};
 
-/// List the packs and pinned plugins that have something newer
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Exit with 1 if anything is listed

@@ -7,7 +7,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, Ui, bold, count, cyan, plain, red};
 
-/// Save your edits to an installed skill as a patch, which teammates get with `sync`
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The skill; with none, the patches are listed

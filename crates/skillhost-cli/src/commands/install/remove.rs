@@ -7,13 +7,12 @@ use crate::commands::kept_pins;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Uninstall packs, or single skills of them
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A pack, or an installed skill
     #[arg(required_unless_present = "all", value_name = "NAME")]
     names: Vec<String>,
-    /// Uninstall every pack and plugin
+    /// Uninstall every pack and Rust plugin
     #[arg(long, conflicts_with = "names")]
     all: bool,
     /// Move skills with local edits to a backup

@@ -29,7 +29,7 @@ pub(super) struct Selection {
     /// What to call the pack, if it is not from a registry
     #[arg(long)]
     name: Option<String>,
-    /// Also take a plugin's commands, subagents, hooks and servers
+    /// Also take a Claude-style plugin's commands, subagents, hooks and servers
     #[arg(long)]
     whole: bool,
 }

@@ -9,7 +9,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::Ui;
 
-/// Install what the manifest and the lock say, keeping local edits
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Fail if the lock would have to change
@@ -47,7 +46,7 @@ impl Covering for Args {
         if report::is_idle(outcome) {
             ui.status(
                 "Synced",
-                "the installed skills are those of the lock, and agents' links are up to date",
+                "already: the skills match the lock, and agents' links are up to date",
             );
         }
         Ok(())

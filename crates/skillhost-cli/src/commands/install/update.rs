@@ -10,10 +10,9 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Ui, short_path};
 
-/// Move packs to the newest versions within their ranges, merging local edits
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The packs or pinned plugins to update, or skills of the packs [default: all]
+    /// The packs or pinned Rust plugins to update, or skills of the packs [default: all]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Show the changes for review, and make none

@@ -8,7 +8,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Ui, bold, count, plain};
 
-/// Check every installed file against the lock, and exit 1 on any drift
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]

@@ -8,7 +8,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{count, plain};
 
-/// Before a release: load a plugin as a host would, lint its skills, and check its package
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A crate's folder, or a dylib

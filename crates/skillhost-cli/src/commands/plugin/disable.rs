@@ -4,7 +4,6 @@ use super::named::Named;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Hide all that a plugin carries and withdraw its approval, or hide only what is named
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The plugin

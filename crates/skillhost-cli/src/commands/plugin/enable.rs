@@ -10,7 +10,6 @@ use crate::failure::{Failure, Result};
 const SKILLS_HELP: &str =
     "Expose this skill (repeatable, as are the next five) [default: all of them, the first time]";
 
-/// Approve a plugin's code to run, and expose its skills and whatever else is named
 #[derive(clap::Args)]
 #[command(mut_arg("skills", |skills| skills.help(SKILLS_HELP)))]
 pub(crate) struct Args {

@@ -7,7 +7,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{bold, dim, plain, short_path};
 
-/// Show a plugin and what enabling it would make visible. Runs none of its code
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A plugin's id, or the path of a dylib

@@ -6,7 +6,6 @@ use super::report::{global_flag, hint_at_unexposed, print_changes, title};
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Install or upgrade a plugin. It stays hidden until it is enabled
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A registry's NAME[@REGISTRY], a dylib's path or URL, a crate's folder, a git URL[#REF], CRATE@VERSION, or an id in the manifest

@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, bold, cyan, plain};
 
-/// List the plugins that can be used here
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 

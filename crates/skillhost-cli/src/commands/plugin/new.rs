@@ -6,7 +6,6 @@ use skillhost::PluginKind;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Start a plugin: a crate with an example to change, a test and a README
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The crate's name, and its folder

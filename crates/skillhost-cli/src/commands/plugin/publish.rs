@@ -5,7 +5,6 @@ use skillhost::registry::PublishOptions;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// List a plugin's dylibs in a registry, so that it installs by name and without Rust
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// One dylib for each platform, all of one version

@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::short_path;
 
-/// Delete a plugin's file and its approval
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The plugin

@@ -6,7 +6,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, dim, plain};
 
-/// Show, prune or empty the cache of fetched skills
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(subcommand)]

@@ -10,12 +10,17 @@ use crate::context::Context;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
+    /// Search the registries and skills.sh for skills to install
     Search(search::Args),
+    /// Show, prune or empty the cache of fetched skills
     Cache(cache::Args),
+    /// Publish the pack of this skillhost.toml to a registry
     Publish(publish::Args),
+    /// Keep a version from new resolutions; locks that hold it still restore it
     Yank(yank::Args),
-    /// Make, name, list and check registries
+    /// Make, name, list, check and reindex registries
     #[command(subcommand)]
     Registry(index::Command),
 }

@@ -4,7 +4,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Ui, count};
 
-/// Publish the pack of this skillhost.toml to a registry
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The registry: a name from [registries], or a git URL

@@ -4,7 +4,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, Ui, bold, count, cyan, dim, plain};
 
-/// Search the registries and skills.sh for skills to install
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Words of a name or a description

@@ -5,7 +5,6 @@ use skillhost::registry::{Publisher, YankOptions};
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Keep a version from new resolutions; locks that hold it still restore it
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The pack and its exact version

@@ -3,7 +3,6 @@ use serde_json::json;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Name a registry, so that `add` and `search` look in it
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// What to call it

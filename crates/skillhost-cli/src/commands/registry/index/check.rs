@@ -6,7 +6,6 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{count, plain};
 
-/// Validate a registry's index
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A folder, with its uncommitted changes; or a registry's name or URL

@@ -6,7 +6,6 @@ use skillhost::registry::Publisher;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Make a registry, which any git host can serve as it is
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A new folder, or the top of a clone

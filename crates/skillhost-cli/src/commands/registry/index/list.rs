@@ -6,7 +6,6 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{Table, bold, dim, plain};
 
-/// List the registries, in the order that they are asked
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Leave out the workspace's

@@ -3,7 +3,6 @@ use serde_json::json;
 use crate::context::Context;
 use crate::failure::Result;
 
-/// Forget a registry that no pack comes from
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Its name
