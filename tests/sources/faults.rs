@@ -34,6 +34,36 @@ fn a_passing_failure_is_tried_again_at_every_step() {
 }
 
 #[test]
+fn many_files_come_as_several_packs_and_only_a_broken_one_is_asked_for_again() {
+    let forge = Forge::new();
+    let repo = forge.repo("tools");
+    for number in 0..300 {
+        repo.write(&format!("review/{number}.md"), format!("{number:1000}"));
+    }
+    repo.skill("review", "Read.").commit();
+    let (server, client) = (forge.serve(Serving::default()), Client::new().without_git());
+    let page = repo.git(&["rev-parse", "HEAD:review/7.md"]);
+    server.fail(page.trim(), Fault::CutOff, 1);
+
+    let fetched = client.get(&server.url("tools.git")).unwrap();
+    assert_eq!(fetched.files("review").len(), 301);
+    assert!(client.take_warnings().contains("trying again"));
+    let wants = |body: &[u8]| String::from_utf8_lossy(body).matches("want ").count();
+    let requests = server.take_requests().into_iter().map(|request| wants(&request.body));
+    let packs = std::thread::available_parallelism().unwrap().get().min(2);
+    assert_eq!(requests.filter(|&wants| wants > 1).count(), packs + 1);
+
+    // Each half of the pages is within this limit.
+    let mut client = Client::new().without_git();
+    client.limits.pack_bytes = 200_000;
+    assert_refused(client.get(&server.url("tools.git")), &["pack-bytes"]);
+    let kept = walkdir::WalkDir::new(client.cache()).into_iter().flatten();
+    let kept = kept.filter(|file| file.path().extension().is_some_and(|it| it == "pack"));
+    let pages = kept.filter(|pack| pack.metadata().unwrap().len() > 3_000).count();
+    assert!(pages <= packs, "the trees and not all of the pages, but {pages} packs");
+}
+
+#[test]
 fn a_lasting_failure_ends_in_its_cause_after_a_few_tries() {
     std::thread::scope(|scope| {
         for (fault, cause, tries) in [

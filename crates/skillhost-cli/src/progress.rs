@@ -1,5 +1,6 @@
 //! The line on standard error that shows fetches at work.
 
+use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -67,6 +68,8 @@ impl Line {
             return;
         };
         if Term::stderr().is_term() {
+            // One source may have several exchanges under way.
+            let others: HashSet<_> = others.iter().filter(|url| *url != oldest).collect();
             let more = if others.is_empty() {
                 String::new()
             } else {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
+
 use crate::diagnostic::Diagnostic;
 
 /// Bytes that are not text in an encoding that we read.
@@ -17,7 +19,7 @@ pub struct NotText {
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // As for git, a NUL near the start marks a binary file. Further down, real skills have strays.
-    let early_nul = || text[..text.floor_char_boundary(4096)].find('\0');
+    let early_nul = || memchr(0, &text.as_bytes()[..text.floor_char_boundary(4096)]);
     let bad = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { early_nul() };
     match bad {
         Some(offset) => Err(NotText { line: line_at(&text, offset) }),
@@ -56,7 +58,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn invisible_characters(text: &str) -> Vec<Diagnostic> {
     let mut kinds = Vec::new();
     let mut warnings = Vec::new();
-    for (offset, character) in text.char_indices() {
+    for (offset, character) in unusual_characters(text) {
         let Some(kind) = invisible_kind(character) else { continue };
         if kinds.contains(&kind) || is_in_flag(text, offset) {
             continue;
@@ -71,6 +73,20 @@ pub fn invisible_characters(text: &str) -> Vec<Diagnostic> {
         );
     }
     warnings
+}
+
+/// Every character that is not plain ASCII, and some that are, with their offsets.
+fn unusual_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
+    const BLOCK: usize = 64;
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') | (*byte == b'\n');
+    let blocks = (0..).step_by(BLOCK).zip(text.as_bytes().chunks(BLOCK));
+    // Without an early exit, a block is checked many bytes at a time.
+    let unusual =
+        blocks.filter(move |(_, block)| !block.iter().fold(true, |all, it| all & is_plain(it)));
+    unusual.flat_map(|(start, block)| {
+        let [start, end] = [start, start + block.len()].map(|at| text.ceil_char_boundary(at));
+        text[start..end].char_indices().map(move |(at, character)| (start + at, character))
+    })
 }
 
 fn invisible_kind(character: char) -> Option<&'static str> {
@@ -95,4 +111,19 @@ fn is_in_flag(text: &str, offset: usize) -> bool {
         let from_start = offset.checked_sub(4 * back).and_then(|start| text.get(start..));
         from_start.is_some_and(|rest| FLAGS.iter().any(|flag| rest.starts_with(flag)))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::invisible_characters;
+
+    #[test]
+    fn an_invisible_character_is_found_wherever_a_block_ends() {
+        for before in 0..200 {
+            for hidden in ["\u{1b}", "\u{85}", "\u{200B}", "\u{E0041}"] {
+                let text = format!("{}{hidden}{}", "a".repeat(before), "b".repeat(before % 70));
+                assert_eq!(invisible_characters(&text).len(), 1, "{text:?}");
+            }
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Everything in a pack that runs without anyone asking for that command.
 
+use memchr::memmem::find_iter;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -151,15 +152,26 @@ fn handlers(hooks: &Value) -> Vec<(String, String)> {
 
 /// Claude Code ends the frontmatter at the next `---`, even within a line, so that reading counts too.
 fn in_frontmatter(text: &str) -> Vec<(String, String)> {
-    let found = hooks_of(text);
-    match text.trim_start().strip_prefix("---").and_then(|rest| rest.split_once("---")) {
-        Some((yaml, _)) if found.is_empty() => hooks_of(&format!("---{yaml}\n---\nBody.")),
-        _ => found,
+    let parse = |text: &str| {
+        Document::parse(text.as_bytes(), Naming::Given("prompt"), &Limits::default()).ok()
+    };
+    let read = parse(text);
+    let split = text.trim_start().strip_prefix("---").and_then(|rest| rest.split_once("---"));
+    // Nearly always both marks are lines of their own, and then the two readings are one.
+    let is_as_read = |(yaml, rest): &(&str, &str)| {
+        read.is_some() && yaml.starts_with('\n') && yaml.ends_with('\n') && rest.starts_with('\n')
+    };
+    let other = split.filter(|split| !is_as_read(split));
+    match (hooks_of(text, read), other) {
+        (found, Some((yaml, _))) if found.is_empty() => {
+            let text = format!("---{yaml}\n---\nBody.");
+            hooks_of(&text, parse(&text))
+        }
+        (found, _) => found,
     }
 }
 
-fn hooks_of(text: &str) -> Vec<(String, String)> {
-    let read = Document::parse(text.as_bytes(), Naming::Given("prompt"), &Limits::default()).ok();
+fn hooks_of(text: &str, read: Option<Document>) -> Vec<(String, String)> {
     let hooks = read.as_ref().and_then(|read| read.frontmatter.get("hooks"));
     if let Some(hooks) = hooks.filter(|hooks| !hooks.is_null()) {
         return handlers(hooks);
@@ -182,9 +194,10 @@ fn inline_commands(text: &str) -> impl Iterator<Item = &str> {
     let starts_word = |at: usize| {
         text[..at].chars().next_back().is_none_or(|it| it.is_whitespace() || it == '\u{FEFF}')
     };
-    let inline = text.match_indices("!`").filter(move |(at, _)| starts_word(*at));
-    let inline = inline.filter_map(|(at, _)| text[at + 2..].split_once('`'));
-    let fenced = text.match_indices("```!").filter_map(|(at, _)| text[at + 4..].split_once("```"));
+    let inline = find_iter(text.as_bytes(), "!`").filter(move |at| starts_word(*at));
+    let inline = inline.filter_map(|at| text[at + 2..].split_once('`'));
+    let fenced =
+        find_iter(text.as_bytes(), "```!").filter_map(|at| text[at + 4..].split_once("```"));
     inline.chain(fenced).map(|(command, _)| command.trim()).filter(|command| !command.is_empty())
 }
 

@@ -5,6 +5,8 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use flate2::bufread::ZlibDecoder;
 use git2::{ErrorClass, Indexer};
@@ -16,19 +18,29 @@ use crate::error::{Result, SourceError, within_limit};
 const OFFSET_DELTA: u64 = 6;
 const ID_DELTA: u64 = 7;
 
-/// Adds the pack in `stream` to the folder `packs`.
+/// Adds the pack in `stream` to the folder `packs`. The packs of one fetch are limited together, by
+/// the bytes that they have `unpacked` to.
 pub(super) fn receive(
     context: &Context,
     source: &str,
     want: Want,
     stream: impl Read,
-    packs: &Path,
+    (packs, unpacked): (&Path, &AtomicU64),
 ) -> Result<()> {
     let mut indexer = Indexer::new(None, packs, 0, false).map_err(io::Error::other)?;
     let most = context.limits.pack_bytes.saturating_add(1);
     let mut stream = stream.take(most);
-    let outcome = gauge(context, source, want, &mut stream, &mut indexer)
+    let mut own = 0_u64;
+    let count = |size: u64| {
+        own = own.wrapping_add(size);
+        context.check_pack_bytes(source, unpacked.fetch_add(size, Relaxed).saturating_add(size))
+    };
+    let outcome = gauge(context, source, want, count, &mut stream, &mut indexer)
         .and_then(|()| Ok(indexer.commit().map(drop).map_err(io::Error::other)?));
+    if outcome.is_err() {
+        // It may be asked for again.
+        unpacked.fetch_sub(own, Relaxed);
+    }
     context.check_pack_bytes(source, most - stream.limit())?;
     outcome.map_err(|error| match error.unwrapped() {
         SourceError::Io(error) if !is_the_disks(&error) => {
@@ -42,6 +54,7 @@ fn gauge(
     context: &Context,
     source: &str,
     want: Want,
+    mut count: impl FnMut(u64) -> Result<()>,
     mut stream: impl Read,
     mut indexer: impl Write,
 ) -> Result<()> {
@@ -55,7 +68,7 @@ fn gauge(
     let a_file = format!("a file in {source}");
     let check_file = |size| within_limit(&a_file, size, "skill-bytes", context.limits.skill_bytes);
 
-    let (mut total, mut scrap) = (0_u64, vec![0; 64 << 10]);
+    let mut scrap = vec![0; 64 << 10];
     let mut object = ZlibDecoder::new(pack);
     for _ in 0..objects {
         let header = number(object.get_mut())?;
@@ -74,8 +87,7 @@ fn gauge(
         } else if matches!(want, Want::Blobs(_)) {
             check_file(size)?;
         }
-        total = total.saturating_add(size);
-        context.check_pack_bytes(source, total)?;
+        count(size)?;
         while object.read(&mut scrap)? > 0 {
             if object.total_out() > length {
                 return Err(io::Error::other("an object is longer than it claims").into());

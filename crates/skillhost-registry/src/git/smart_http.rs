@@ -5,8 +5,10 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
+use std::num::NonZero;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use git2::Oid;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
@@ -17,11 +19,15 @@ use super::packets::{Packets, encode};
 use super::refs::Refs;
 use crate::error::{Result, SourceError};
 use crate::net::{Net, Response};
+use crate::parallel::in_parallel;
 
 const PROTOCOL: (&str, &str) = ("Git-Protocol", "version=2");
 const DISCOVERY: &str = "/info/refs?service=git-upload-pack";
 /// Far more than the refs of the busiest public repository.
 const MAX_ADVERTISEMENT_BYTES: u64 = 128 << 20;
+/// Fewer files than this are not worth a connection of their own.
+const FEWEST_BLOBS: usize = 128;
+const MOST_PACKS: usize = 4;
 
 /// A server that has said what it can do.
 pub(crate) struct Server {
@@ -90,8 +96,19 @@ impl Server {
         })
     }
 
-    /// Adds one pack to the folder `packs`.
+    /// Adds what is wanted to the folder `packs`. Indexing a pack keeps one core busy for longer than
+    /// a quick server takes to send it, so many files are asked for as several packs at once.
     pub(super) fn fetch(&self, net: &Net, want: Want, packs: &Path) -> Result<()> {
+        let into = (packs, &AtomicU64::new(0));
+        let Want::Blobs(blobs) = want else { return self.fetch_pack(net, want, into) };
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let count = (blobs.len() / FEWEST_BLOBS).clamp(1, cores.min(MOST_PACKS));
+        let shares: Vec<_> = blobs.chunks(blobs.len().div_ceil(count).max(1)).collect();
+        let fetched = in_parallel(&shares, |share| self.fetch_pack(net, Want::Blobs(share), into));
+        fetched.into_iter().collect()
+    }
+
+    fn fetch_pack(&self, net: &Net, want: Want, into: (&Path, &AtomicU64)) -> Result<()> {
         let (ids, deepen, filter): (Vec<Oid>, _, _) = match want {
             Want::Trees(commit) => (vec![commit], self.shallow, self.filter),
             Want::Snapshot(commit) => (vec![commit], self.shallow, false),
@@ -119,7 +136,7 @@ impl Server {
             if !answer.advance_in_pack()? {
                 return Err(answer.refusal(b"the server sent no pack"));
             }
-            pack::receive(&net.context, &self.source, want, answer, packs)
+            pack::receive(&net.context, &self.source, want, answer, into)
         })
     }
 

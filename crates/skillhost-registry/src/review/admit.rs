@@ -28,6 +28,10 @@ pub(crate) fn admit<'a>(
     limits: &Limits,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> ProjectResult<Vec<Loadable<'a>>> {
+    // An idle `sync` should start no threads.
+    if arrivals.is_empty() {
+        return Ok(Vec::new());
+    }
     let installed: HashSet<_> = lock.skills().map(|(_, skill)| skill.name.as_str()).collect();
     let reviewed = arrivals.into_par_iter().map(|Arrival { skill, stored, is_new }| {
         let mut warnings = if is_new {

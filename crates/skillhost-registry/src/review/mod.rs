@@ -19,4 +19,5 @@ pub use self::diff::{FileChange, FileDiff, SkillDiff};
 pub use self::finding::Finding;
 pub use self::flags::{Concern, Flag};
 pub(crate) use self::inspect::{Subject, demands, inspect, inspect_own, refusal};
+pub(crate) use self::scan::prepare_during;
 pub use self::signature::{Signature, SignatureState};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use git2::{Odb, OdbLookupFlags, OdbObject, Oid, Repository, TreeEntry};
 
@@ -15,6 +15,7 @@ const FILE_TYPE: i32 = 0o170_000;
 const FOLDER: i32 = 0o040_000;
 const LINK: i32 = 0o120_000;
 const SUBMODULE: i32 = 0o160_000;
+const MOST_READERS: usize = 8;
 
 struct Commit {
     remote: Remote,
@@ -22,7 +23,8 @@ struct Commit {
     top: Oid,
     /// Only a repository parses trees, and only an object database is shared between threads.
     trees: Mutex<Repository>,
-    blobs: Odb<'static>,
+    /// A database inflates for one thread at a time, so the pool's threads have one each.
+    blobs: [OnceLock<Odb<'static>>; MOST_READERS],
     /// The folders that paths have led through. libgit2 keeps no large one, and would inflate and
     /// hash it again for each skill in it.
     children: Memo<Arc<Children>>,
@@ -35,7 +37,7 @@ impl Tree {
         let id = remote.commit(commit)?;
         let repository = remote.repository()?;
         let top = repository.find_commit(id).map_err(|error| remote.damaged(&error))?.tree_id();
-        let (trees, blobs) = (Mutex::new(repository), remote.objects()?);
+        let (trees, blobs) = (Mutex::new(repository), Default::default());
         let children = Memo::default();
         let commit = Commit { remote: remote.clone(), id, top, trees, blobs, children };
         Ok(Self::new(&remote.url, Address::Object(top), commit))
@@ -43,6 +45,14 @@ impl Tree {
 }
 
 impl Commit {
+    fn blobs(&self) -> Result<&Odb<'static>> {
+        let own = &self.blobs[rayon::current_thread_index().unwrap_or(0) % MOST_READERS];
+        match own.get() {
+            Some(blobs) => Ok(blobs),
+            None => self.remote.objects().map(|opened| own.get_or_init(|| opened)),
+        }
+    }
+
     fn with_tree<T>(&self, id: Oid, read: impl FnOnce(&git2::Tree) -> T) -> Result<T> {
         let repository = lock(&self.trees);
         let tree = repository.find_tree(id).map_err(|error| self.remote.damaged(&error))?;
@@ -87,8 +97,8 @@ impl Backend for Commit {
     }
 
     fn prefetch(&self, files: &[&Entry]) -> Result<()> {
-        let is_missing =
-            |file: &&Entry| !self.blobs.exists_ext(id(file), OdbLookupFlags::NO_REFRESH);
+        let blobs = self.blobs()?;
+        let is_missing = |file: &&Entry| !blobs.exists_ext(id(file), OdbLookupFlags::NO_REFRESH);
         let missing: Vec<_> = files.iter().copied().filter(is_missing).collect();
         if missing.is_empty() {
             return Ok(());
@@ -98,16 +108,16 @@ impl Backend for Commit {
             ids.extend(self.all_links()?);
         }
         self.remote.blobs(self.id, ids)?;
-        self.blobs.refresh().map_err(|error| self.remote.damaged(&error))
+        blobs.refresh().map_err(|error| self.remote.damaged(&error))
     }
 
     fn size(&self, file: &Entry) -> Result<u64> {
-        let header = self.blobs.read_header(id(file));
+        let header = self.blobs()?.read_header(id(file));
         header.map(|(size, _)| size as u64).map_err(|error| self.remote.damaged(&error))
     }
 
     fn open(&self, file: &Entry) -> Result<Box<dyn Read + '_>> {
-        let blob = self.blobs.read(id(file)).map_err(|error| self.remote.damaged(&error))?;
+        let blob = self.blobs()?.read(id(file)).map_err(|error| self.remote.damaged(&error))?;
         Ok(Box::new(Cursor::new(Blob(blob))))
     }
 }

@@ -10,7 +10,7 @@ use skillhost_registry::{CacheUsage, Ejected, Fetcher, Project};
 use super::host::WorkspaceHost;
 use crate::catalog::CatalogBuilder;
 use crate::error::Error;
-use crate::skill::{InlineSkill, State};
+use crate::skill::InlineSkill;
 use crate::workspace::Workspace;
 
 impl Workspace {
@@ -104,13 +104,11 @@ impl Workspace {
     pub fn overflows_agents(&self) -> Result<bool, Error> {
         const ROOM: usize = 20_000;
         let catalog = self.catalog().home_skills(true).build()?;
-        let listed = catalog
-            .skills()
-            .filter(|skill| skill.state() == State::Visible && !skill.is_on_demand());
-        Ok(listed
-            .map(|skill| skill.name().len() + skill.description().chars().count())
-            .sum::<usize>()
-            > ROOM)
+        let mut taken = 0;
+        Ok(catalog.visible().filter(|skill| !skill.is_on_demand()).any(|skill| {
+            taken += skill.name().len() + skill.description().chars().count();
+            taken > ROOM
+        }))
     }
 
     fn fetcher_with(&self, config: &Manifest) -> Result<Fetcher, Error> {

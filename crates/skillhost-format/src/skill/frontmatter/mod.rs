@@ -92,7 +92,7 @@ pub(super) fn lf_text<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Cow<'a, st
     if text.trim_start().is_empty() {
         return Err(Diagnostic::error("empty-file", "the file is empty"));
     }
-    Ok(if text.contains('\r') {
+    Ok(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
         text

@@ -13,12 +13,12 @@ use crate::project::changes::{Uninstalled, changes};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
 use crate::resolve::{AddRequest, Packset, Rules, Target, reference_of, target_of, usable_name};
-use crate::review::Audit;
-use crate::search::quoted;
+use crate::review::{Audit, prepare_during};
+use crate::shell::quoted;
 
 pub(crate) fn add_all(setup: &Setup, requests: &[AddRequest]) -> ProjectResult<Outcome> {
     let mut session = Session::open(setup, Needs::Lock)?;
-    let (lock, packs) = match depend_on(&mut session, requests) {
+    let (lock, packs) = match prepare_during(|| depend_on(&mut session, requests)) {
         Err(error) if session.is_preview() && may_be_refusal(&error) => {
             drop(session);
             return refused(setup, requests, error);

@@ -6,4 +6,5 @@ mod rules;
 mod skill;
 
 pub(super) use self::file::is_script;
+pub(crate) use self::rules::prepare_during;
 pub(super) use self::skill::{keep_new, licence_of, scan};

@@ -1,12 +1,16 @@
 //! The patterns of `rules.toml`, and how a text is searched for them.
 //!
 //! One pass finds the words that any rule needs. Only the lines with such a word are matched
-//! against that rule, and a rule that no text calls for is never compiled.
+//! against that rule, and no scan waits for a rule that its text does not call for.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, OnceLock};
+use std::thread;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use memchr::memchr_iter;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 use skillhost_format::{FindingCode, FindingSeverity};
@@ -71,6 +75,22 @@ enum Word {
 /// Notes what the rules for these places find in a text, which begins at `first_line` of its file.
 pub(super) fn apply(text: &str, places: &[Place], first_line: usize, notes: &mut Notes) {
     RULES.search(text, first_line, notes, |rule| rule.places.iter().any(|it| places.contains(it)));
+}
+
+/// Compiles rules on another thread for as long as `fetch` takes, since that mostly waits.
+pub(crate) fn prepare_during<T>(fetch: impl FnOnce() -> T) -> T {
+    let is_over = AtomicBool::new(false);
+    let prepare = || {
+        let rules = RULES.rules.iter().take_while(|_| !is_over.load(Relaxed));
+        rules.for_each(|rule| _ = RULES.pattern(rule));
+    };
+    thread::scope(|scope| {
+        // Without a thread, the scan compiles what it needs.
+        _ = thread::Builder::new().spawn_scoped(scope, prepare);
+        let fetched = fetch();
+        is_over.store(true, Relaxed);
+        fetched
+    })
 }
 
 impl Rules {
@@ -246,10 +266,10 @@ struct Lines<'a> {
 impl<'a> Lines<'a> {
     fn new(text: &'a str, first_line: usize) -> Self {
         let (mut starts, mut breaks, mut offset) = (vec![0], Vec::new(), 0);
-        for line in text.split_inclusive('\n') {
-            offset += line.len();
+        let unended = (!text.ends_with('\n')).then_some(text.len());
+        for end in memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain(unended) {
+            let line = text[std::mem::replace(&mut offset, end)..end].trim_ascii();
             breaks.push(offset);
-            let line = line.trim_ascii();
             // A row of a Markdown table ends in a bar too, and so does the start of a YAML block.
             let ends_in_pipe =
                 line.ends_with('|') && !line.starts_with('|') && !line.ends_with(": |");

@@ -73,7 +73,7 @@ fn scan_file<'a>(path: &str, entry: &'a FileEntry, notes: &mut Notes) -> Cow<'a,
         let is_read = is_prose || is_script || !bytes.contains(&0);
         if is_read { String::from_utf8_lossy(bytes) } else { Cow::default() }
     });
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = Cow::Owned(text.replace("\r\n", "\n"));
     }
     if is_script {
