@@ -1,6 +1,8 @@
 //! A query as ranking sees it: its terms, and the pairs of them that stand side by side.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::texts::Texts;
 use super::vocabulary::specificity;
@@ -14,7 +16,7 @@ pub(super) struct Query {
     /// How often each pair occurs, by the places of its two terms in `terms`.
     pub(super) pairs: BTreeMap<(usize, usize), u32>,
     /// Its pairs of words as they were written.
-    pub(super) phrases: BTreeSet<String>,
+    pub(super) phrases: HashSet<String>,
 }
 
 pub(super) struct Term {
@@ -27,7 +29,7 @@ pub(super) struct Term {
 impl Query {
     pub(super) fn new(text: &str, texts: &impl Texts) -> Self {
         let text = start(text, MOST_WORDS);
-        let mut phrases = BTreeSet::new();
+        let mut phrases = HashSet::default();
         each_phrase(text, |phrase| _ = phrases.insert(phrase.to_owned()));
         let mut query = Self { terms: Vec::new(), pairs: BTreeMap::new(), phrases };
         let (mut places, mut previous) = (BTreeMap::new(), None);

@@ -30,6 +30,10 @@ impl<'a> Iterator for Words<'a> {
         if let Some(pair) = self.pair.take() {
             return Some(pair);
         }
+        if let Some((word, rest)) = ascii_word(self.rest) {
+            self.rest = rest;
+            return Some(word);
+        }
         loop {
             let text = &self.rest[self.rest.find(char::is_alphanumeric)?..];
             let length = match unspaced_length(text) {
@@ -63,9 +67,19 @@ pub(super) fn each_phrase(text: &str, mut show: impl FnMut(&str)) {
         if second > 0 {
             show(&phrase);
         }
-        phrase.replace_range(..second, "");
+        phrase.drain(..second);
         phrase.push(' ');
     }
+}
+
+/// The first word and what follows it, if bytes alone can tell. That is so for nearly every word, and
+/// far quicker.
+fn ascii_word(text: &str) -> Option<(&str, &str)> {
+    let start = text.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
+    let bytes = &text.as_bytes()[start..];
+    let length = bytes.iter().position(|byte| !byte.is_ascii_alphanumeric())?;
+    let is_whole = (2..=LONGEST_WORD_BYTES).contains(&length) && bytes[length].is_ascii();
+    is_whole.then(|| text[start..].split_at(length))
 }
 
 /// The bytes of the first word. A lone letter keeps a `++` or `#`, which tell languages apart.

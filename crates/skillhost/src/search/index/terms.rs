@@ -1,8 +1,9 @@
 //! From words to the terms of the index: folded and stemmed, less the commonest.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use frostem::{Algorithm, Stemmer};
 use unicode_normalization::char::decompose_canonical;
 
@@ -26,7 +27,10 @@ pub(super) fn term(word: &str) -> Option<String> {
 }
 
 /// Only Latin letters lose theirs. In other scripts a mark often makes another word.
-fn without_accents(word: &str) -> String {
+fn without_accents(word: &str) -> Cow<'_, str> {
+    if word.is_ascii() {
+        return word.into();
+    }
     let mut plain = String::with_capacity(word.len());
     for letter in word.chars() {
         let mut base = None;
@@ -45,5 +49,5 @@ fn without_accents(word: &str) -> String {
             base => plain.push(if base.is_ascii() { base } else { letter }),
         }
     }
-    plain
+    plain.into()
 }

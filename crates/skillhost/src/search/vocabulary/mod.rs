@@ -5,8 +5,10 @@
 //! knowing the language: `everyday.txt` has those of any conversation, and `general.txt` those of
 //! any work with code.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::words::{Words, fold};
 
@@ -32,7 +34,8 @@ const ENDINGS: [(&str, &str); 12] = [
 ];
 
 static LISTED: LazyLock<HashMap<&str, f32>> = LazyLock::new(|| {
-    let list = |text: &'static str, weight| text.split_whitespace().map(move |word| (word, weight));
+    let list =
+        |text: &'static str, weight| text.split_ascii_whitespace().map(move |word| (word, weight));
     let everyday = list(include_str!("everyday.txt"), EVERYDAY);
     everyday.chain(list(include_str!("general.txt"), GENERAL)).collect()
 });
