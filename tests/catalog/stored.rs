@@ -23,7 +23,7 @@ fn stored_world() -> (World, PathBuf) {
     // Files that have only just changed are not stored.
     sleep(Duration::from_millis(80));
     catalog(&world);
-    let mut files = fs::read_dir(world.user().cache.join("headers-v2")).unwrap();
+    let mut files = fs::read_dir(world.user().cache.join("headers-v3")).unwrap();
     let file = files.next().unwrap().unwrap().path();
     let stored = String::from_utf8_lossy(&fs::read(&file).unwrap()).into_owned();
     assert!(stored.contains("Old words.") && stored.contains("Lies deeper."));

@@ -35,7 +35,7 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 fn index(world: &World) -> BTreeMap<PathBuf, Vec<u8>> {
-    files(&world.root.join("cache/search-v3"))
+    files(&world.root.join("cache/search-v4"))
 }
 
 #[test]
@@ -206,7 +206,7 @@ fn a_cache_that_cannot_be_written_is_no_obstacle() {
 
     fs::remove_file(world.root.join("cache")).unwrap();
     search(&world, "moon");
-    let is_lock = |path: &PathBuf| path.parent().unwrap().ends_with("search-v3");
+    let is_lock = |path: &PathBuf| path.parent().unwrap().ends_with("search-v4");
     let lock = index(&world).into_keys().find(is_lock).unwrap();
     fs::remove_file(&lock).unwrap();
     fs::create_dir(&lock).unwrap();
@@ -264,6 +264,6 @@ fn an_index_of_the_first_format_is_left_as_it_is_beside_a_new_one() {
 #[test]
 fn an_index_of_the_current_format_is_used_as_it_is() {
     let world = World::new();
-    let folder = search_with_stored(&world, "search-v3");
+    let folder = search_with_stored(&world, "search-v4");
     assert!(index(&world) == files(&folder));
 }

@@ -56,6 +56,7 @@ pub fn share_servers(workspace: &Workspace) -> Result<Vec<Diagnostic>> {
 }
 
 /// The command that starts one of a whole pack's MCP servers, if this user has approved the pack.
+#[doc(hidden)]
 pub fn server_command(
     workspace: &Workspace,
     pack: &str,
@@ -67,7 +68,7 @@ pub fn server_command(
     let Some(declared) = declared.filter(|_| may_run(&pack)) else {
         return Err(Error::ServerWithheld { pack: pack.name, server: server.into() });
     };
-    let key = Digest::of_bytes(pack.view.as_os_str().as_encoded_bytes()).hex();
+    let key = Digest::of_path(&pack.view).hex();
     let data = site.user.state.join("pack-data").join(key);
     if declared.to_string().contains("CLAUDE_PLUGIN_DATA") {
         fs_err::create_dir_all(&data)?;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skillhost::format::{Digest, decode};
-use skillhost::registry::atomic;
 use skillhost::{Hint, UserDirs};
+use skillhost_system::atomic;
 
 use crate::error::{Error, Result};
 
@@ -177,7 +177,7 @@ impl State {
 
 /// A name for a path, whatever its length and its bytes.
 pub(crate) fn key(path: &Path) -> String {
-    Digest::of_bytes(path.as_os_str().as_encoded_bytes()).hex()
+    Digest::of_path(path).hex()
 }
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {

@@ -1,5 +1,6 @@
 //! Digests that pin a skill's content.
 
+use std::path::Path;
 use std::str::FromStr;
 use std::{fmt, io};
 
@@ -16,6 +17,12 @@ impl Digest {
     /// The digest of exactly these bytes.
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
+    }
+
+    /// A name for what is kept about a path.
+    #[doc(hidden)]
+    pub fn of_path(path: &Path) -> Self {
+        Self::of_bytes(path.as_os_str().as_encoded_bytes())
     }
 
     /// The digest of a skill, from its files' relative paths and hashes, in any order.

@@ -28,7 +28,7 @@ pub use diagnostic::{Diagnostic, Hint, Severity};
 pub use digest::{Digest, FileHash, FileHasher, InvalidDigest};
 pub use limits::Limits;
 pub use name::{PARTS_SUFFIX, nearest, normalize_item_name, normalize_name};
-pub use project::{Acceptance, Denial, FindingCode, FindingSeverity};
+pub use project::{Acceptance, DenyRule, FindingCode, FindingSeverity};
 pub use project::{
     Agent, Dependency, Disabled, DiscoveryTable, InstallTable, InstalledPack, Lock, LockedPack,
     LockedPlugin, LockedSkill, Manifest, ManifestEditor, PLUGIN_SKILLS_CACHE, PackRequirement,
@@ -50,7 +50,7 @@ pub use skill::{
 pub use skill::{Strictness, lint, windows_can_hold};
 pub use skill::{linked_paths, made_listable, replace_field, with_name};
 pub use text::{NotText, decode, invisible_characters, printable};
-pub use whole::{ENTRY_FILE, PLUGIN_FILE, PluginManifest, entry_of};
+pub use whole::{ENTRY_FILE, PLUGIN_FILE, PluginManifest, entry_of, inner_path};
 pub use whole::{Launch, LaunchKind, Parts, as_codex_skills, as_gemini_commands, view_of};
 
 /// What few programs need.

@@ -4,6 +4,8 @@
 //! Only time spent waiting for the client counts. So a long call or a quiet event stream stays
 //! open, and so does a slow transfer that keeps moving.
 
+#![doc(hidden)]
+
 mod body;
 mod connections;
 

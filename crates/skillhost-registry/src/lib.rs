@@ -17,8 +17,6 @@
 //! ```
 
 mod address;
-#[doc(hidden)]
-pub mod atomic;
 mod cache;
 mod content;
 mod context;
@@ -45,6 +43,7 @@ mod resolve;
 mod review;
 mod search;
 mod setters;
+mod shell;
 mod skills;
 mod source;
 mod tree;
@@ -106,7 +105,6 @@ pub use self::plumbing::{Listed, Resolved, Stored, StoredFile, Wanted, redact};
 /// What the `skillhost` crate needs beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod host {
-
     pub use crate::git::Checkout;
     pub use crate::lines::{Merged, OUR_MARKER, merge_lines, unified_diff};
     pub use crate::plan::Guests;

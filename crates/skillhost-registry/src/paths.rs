@@ -1,37 +1,12 @@
-//! Paths and files in a workspace, which may be a stranger's clone.
+//! Files in a workspace, which may be a stranger's clone.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use fs_err as fs;
-use skillhost_system::Canonical;
 
 use crate::error::{ProjectError, ProjectResult};
-
-/// Like `canonicalize`, for a path that may not exist yet, or may end in a dangling link.
-pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
-    fn follow(path: &Path, links_left: u8) -> io::Result<PathBuf> {
-        if let Ok(real) = path.canonical() {
-            return Ok(real);
-        }
-        let (Some(parent), Some(last)) = (path.parent(), path.components().next_back()) else {
-            return Ok(path.into());
-        };
-        let mut real = follow(parent, links_left)?;
-        if last == Component::ParentDir {
-            real.pop();
-            return Ok(real);
-        }
-        match (real.join(last).read_link(), links_left.checked_sub(1)) {
-            (Err(_), _) => Ok(real.join(last)),
-            (Ok(target), Some(left)) => follow(&real.join(target), left),
-            (Ok(_), None) => Err(io::Error::other(format!("the link `{}` loops", path.display()))),
-        }
-    }
-    // A link's target may itself pass through many links, so the work multiplies with each step.
-    follow(&std::path::absolute(path)?, 4)
-}
 
 /// A file's content, if it exists. A pipe or a device in its place is an error, not a wait.
 pub(crate) fn read_file(path: &Path) -> ProjectResult<Option<Vec<u8>>> {

@@ -14,6 +14,7 @@ use crate::index::{COMMUNITY, Listing, Registry, Release, describe};
 use crate::net::Net;
 use crate::parallel::in_parallel;
 use crate::redact::redact;
+use crate::shell::quoted;
 use crate::source::{Source, split_marketplace};
 
 const SKILLS_SH: &str = "skills.sh";
@@ -229,7 +230,7 @@ fn listed_on_skills_sh(entry: &Value) -> Option<SearchHit> {
     let in_id = || Some(entry["id"].as_str()?.rsplit_once('/')?.0);
     let pack = entry["source"].as_str().filter(|source| !source.is_empty()).or_else(in_id)?;
     if quoted(pack) != pack
-        || pack.contains([':', '@'])
+        || pack.contains([':', '@', ',', '+', '='])
         || !pack.starts_with(|c: char| c.is_ascii_alphanumeric())
     {
         return None;
@@ -250,10 +251,4 @@ fn listed_on_skills_sh(entry: &Value) -> Option<SearchHit> {
         skill: Some(name.clone()),
         name,
     })
-}
-
-/// One word of a command for the user to paste.
-pub(crate) fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

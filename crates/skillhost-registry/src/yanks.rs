@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 use skillhost_format::{Diagnostic, InstalledPack, Pin};
+use skillhost_system::atomic;
 
-use crate::atomic;
 use crate::cache::{Bucket, Cache};
 use crate::index::{Registry, Release};
 

@@ -4,6 +4,7 @@
 
 #![doc(hidden)]
 
+pub mod atomic;
 mod error;
 mod path;
 #[cfg(unix)]
@@ -11,7 +12,7 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use self::path::{Canonical, canonicalize, with_slashes};
+pub use self::path::{Canonical, canonicalize, real_path, with_slashes};
 #[cfg(unix)]
 use self::unix as native;
 #[cfg(windows)]

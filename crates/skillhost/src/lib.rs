@@ -16,6 +16,7 @@
 // The modules, in layers. Each uses only those in the groups above its own.
 
 mod stamp;
+mod sync;
 mod text;
 
 mod pieces;
@@ -30,6 +31,7 @@ mod isolation;
 mod skill;
 mod workspace;
 
+mod packed;
 mod part;
 
 mod discovery;

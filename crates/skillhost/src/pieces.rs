@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -123,17 +122,7 @@ pub(crate) fn stored_file(cache: &Path, paths: &[&Path], manner: &str) -> PathBu
     let paths = paths.iter().map(|path| path.as_os_str().as_encoded_bytes());
     let name = paths.fold(Stamp::default(), Stamp::bytes);
     let name = name.bytes(env!("CARGO_PKG_VERSION")).bytes(manner).finish();
-    cache.join("headers-v2").join(format!("{name:016x}"))
-}
-
-/// Readers see all of the file or none of it. After a power cut it may be torn, which is only a miss.
-pub(crate) fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-    let draft =
-        path.with_extension(format!("{}-{}", std::process::id(), COUNT.fetch_add(1, Relaxed)));
-    fs_err::create_dir_all(path.parent().unwrap_or(path))?;
-    let saved = fs_err::write(&draft, bytes).and_then(|()| skillhost_system::rename(&draft, path));
-    saved.inspect_err(|_| drop(fs_err::remove_file(&draft)))
+    cache.join("headers-v3").join(format!("{name:016x}"))
 }
 
 fn checksum(content: &[u8]) -> [u8; 8] {

@@ -173,6 +173,7 @@ impl Workspace {
     }
 
     /// A warning for each entry of `[workspace] members` that matches no folder with a manifest.
+    #[doc(hidden)]
     pub fn unmatched_members(&self) -> Result<Vec<Diagnostic>, Error> {
         Ok(members_of(&self.root, &self.manifest()?).1)
     }

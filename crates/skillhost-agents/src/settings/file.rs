@@ -4,8 +4,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use skillhost::registry::atomic::Replacement;
-use skillhost_system::Canonical;
+use skillhost_system::atomic::Replacement;
+use skillhost_system::real_path;
 
 use super::document::{Malformed, Parse};
 use super::entry::Entry;
@@ -60,11 +60,13 @@ impl SettingsFile {
 
     /// The file that writing would replace. It need not exist.
     pub(crate) fn target(&self) -> Result<PathBuf> {
-        let target = real_path(&self.path);
+        let target = real_path(&self.path)?;
         let Some(root) = &self.workspace else { return Ok(target) };
         let is_git = |part: &std::ffi::OsStr| part.eq_ignore_ascii_case(".git");
         let is_inside = target.strip_prefix(root).is_ok_and(|inner| !inner.iter().any(is_git));
-        if is_inside || self.twin.as_deref().is_some_and(|twin| real_path(twin) == target) {
+        if is_inside
+            || self.twin.as_deref().is_some_and(|twin| real_path(twin).is_ok_and(|it| it == target))
+        {
             Ok(target)
         } else {
             Err(Error::UnsafeLink { path: self.path.clone(), target })
@@ -101,26 +103,6 @@ impl SettingsFile {
     fn malformed(&self, Malformed { line, problem }: Malformed) -> Error {
         Error::Settings { path: self.path.clone(), line, problem }
     }
-}
-
-/// Resolves every link, even one that leads to nothing yet.
-fn real_path(path: &Path) -> PathBuf {
-    fn resolve(path: &Path, links_left: u8) -> PathBuf {
-        if let Ok(real) = path.canonical() {
-            return real;
-        }
-        let Some(parent) = path.parent() else { return path.to_owned() };
-        let mut real = resolve(parent, links_left);
-        match (path.read_link(), path.file_name()) {
-            (Ok(target), _) if links_left > 0 => {
-                return resolve(&real.join(target), links_left - 1);
-            }
-            (_, Some(name)) => real.push(name),
-            (_, None) => drop(real.pop()),
-        }
-        real
-    }
-    resolve(path, 8)
 }
 
 /// All that one owner should have in one file.

@@ -228,6 +228,7 @@ impl ManifestEditor {
     }
 
     /// Gives a profile another name, with its comments and its place.
+    #[doc(hidden)]
     pub fn rename_profile(&mut self, old: &str, new: &str) {
         let profiles = self.document.get_mut("profiles").and_then(Item::as_table_like_mut);
         if let Some(profiles) = profiles

@@ -95,14 +95,14 @@ impl FromStr for FindingSeverity {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 #[non_exhaustive]
-pub enum Denial {
+pub enum DenyRule {
     /// The findings of one kind.
     Code(FindingCode),
     /// The findings of this severity and above.
     Severity(FindingSeverity),
 }
 
-impl Denial {
+impl DenyRule {
     /// Whether it is about findings of this kind.
     pub fn covers(self, code: FindingCode) -> bool {
         match self {
@@ -112,7 +112,7 @@ impl Denial {
     }
 }
 
-impl TryFrom<String> for Denial {
+impl TryFrom<String> for DenyRule {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {

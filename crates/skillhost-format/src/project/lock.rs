@@ -262,6 +262,7 @@ impl LockedPack {
     }
 
     /// Whether a marketplace listed it. Unlike any other registry, one has no versions.
+    #[doc(hidden)]
     pub fn is_from_marketplace(&self) -> bool {
         self.registry.is_some() && self.version.is_none() && self.parts.is_some()
     }
@@ -313,6 +314,7 @@ impl LockedSkill {
     }
 
     /// Whether it is no skill, but the [`parts`](LockedPack::parts) of a whole pack.
+    #[doc(hidden)]
     pub fn is_parts(&self) -> bool {
         self.name.ends_with(PARTS_SUFFIX)
     }

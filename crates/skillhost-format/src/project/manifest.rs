@@ -177,6 +177,7 @@ pub struct PluginTable {
 
 impl PluginTable {
     /// Whether it has a list of any kind, even an empty one.
+    #[doc(hidden)]
     pub fn is_enabled(&self) -> bool {
         PluginKind::ALL.iter().any(|&kind| self.list(kind).is_some())
     }

@@ -31,7 +31,7 @@ pub use self::dependency::Dependency;
 pub use self::disabled::Disabled;
 pub use self::editor::ManifestEditor;
 pub use self::error::ProjectFileError;
-pub use self::finding::{Denial, FindingCode, FindingSeverity};
+pub use self::finding::{DenyRule, FindingCode, FindingSeverity};
 pub use self::lock::{Lock, LockedPack, LockedSkill};
 pub use self::locked_plugin::{LockedPlugin, PluginPin};
 pub use self::manifest::SandboxBackend;

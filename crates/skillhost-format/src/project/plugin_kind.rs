@@ -53,6 +53,7 @@ impl PluginKind {
 
     /// Whether it watches over tool calls. A workspace's list of those adds to the user's, where
     /// its other lists take the place of the user's.
+    #[doc(hidden)]
     pub fn oversees(self) -> bool {
         matches!(self, Self::Guard | Self::Hook)
     }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::finding::{Denial, FindingCode};
+use super::finding::{DenyRule, FindingCode};
 use super::wildcard::matches_wildcards;
 use crate::digest::Digest;
 
@@ -17,7 +17,7 @@ pub struct Policy {
     /// How many days old a version must be before it is newly locked.
     pub minimum_age_days: u32,
     /// The findings that refuse a pack, unless this same policy accepts them.
-    pub deny: Vec<Denial>,
+    pub deny: Vec<DenyRule>,
     /// The findings that someone has reviewed, by the source of their skill.
     pub accepted: BTreeMap<String, Vec<Acceptance>>,
     /// Sources whose skills must be signed, each with a file of public keys or root certificates.
@@ -63,6 +63,7 @@ impl Policy {
     }
 
     /// The findings that are accepted of exactly this source, however its address is spelled.
+    #[doc(hidden)]
     pub fn accepted_of(&self, source: &str) -> impl Iterator<Item = &Acceptance> {
         let source = segments(source);
         let of_source = self.accepted.iter().filter(move |(key, _)| segments(key) == source);
@@ -70,6 +71,7 @@ impl Policy {
     }
 
     /// The file that names who must sign a source's skills. The longest pattern that covers it counts.
+    #[doc(hidden)]
     pub fn signers_of(&self, source: &str) -> Option<&Path> {
         let source = segments(source);
         let covering = self.signers.iter().filter(|(pattern, _)| covers(pattern, &source));

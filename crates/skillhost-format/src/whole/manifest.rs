@@ -161,7 +161,8 @@ impl PluginManifest {
 }
 
 /// A path as a manifest writes it, in the one spelling that a pack's files have.
-pub(super) fn inner_path(written: &str) -> Option<String> {
+#[doc(hidden)]
+pub fn inner_path(written: &str) -> Option<String> {
     let parts: Vec<_> = written.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     let path = parts.join("/");
     (!written.starts_with('/') && (path.is_empty() || check_path(&path).is_ok())).then_some(path)

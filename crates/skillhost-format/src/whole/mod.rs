@@ -10,6 +10,6 @@ mod view;
 
 pub use self::commands::{as_codex_skills, as_gemini_commands};
 pub use self::launch::{Launch, LaunchKind};
-pub use self::manifest::{ENTRY_FILE, PLUGIN_FILE, PluginManifest, entry_of};
+pub use self::manifest::{ENTRY_FILE, PLUGIN_FILE, PluginManifest, entry_of, inner_path};
 pub use self::parts::Parts;
 pub use self::view::view_of;

@@ -54,8 +54,8 @@ impl Bucket {
             Self::Archives => ("archives", 1),
             Self::Registries => ("registries", 1),
             Self::Descriptions => ("descriptions", 1),
-            Self::Search => ("search", 3),
-            Self::Headers => ("headers", 2),
+            Self::Search => ("search", 4),
+            Self::Headers => ("headers", 3),
             Self::Environments => ("environments", 1),
             Self::Scratch => ("scratch", 1),
         }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use skillhost_format::SKILL_FILE;
+use skillhost_system::atomic;
 use skillhost_system::{Canonical, make_link, remove_link};
 use walkdir::WalkDir;
 
 use super::layout::Layout;
-use crate::atomic;
 use crate::outcome::Backup;
 
 /// One command's backups, in a folder named after the time.

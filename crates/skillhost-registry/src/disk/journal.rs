@@ -12,15 +12,16 @@ use fs_err as fs;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use skillhost_format::{Digest, Receipts, normalize_item_name};
+use skillhost_system::atomic;
+use skillhost_system::real_path;
 
 use super::backups::Backups;
 use super::folder::{Found, examine};
 use super::layout::{Layout, Shelf, VIEW_SUFFIX};
 use super::moving;
-use crate::atomic;
 use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::Backup;
-use crate::paths::{read_file, real_path};
+use crate::paths::read_file;
 
 /// Version 2 adds `shelf`. A journal that needs none is written as version 1.
 const FORMAT: u32 = 2;

@@ -7,12 +7,12 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use skillhost_format::Agent;
 use skillhost_format::plumbing::Places;
+use skillhost_system::real_path;
 use skillhost_system::with_slashes;
 
 use super::listing::GuestLinks;
 use crate::context::Variables;
 use crate::error::{ProjectError, ProjectResult};
-use crate::paths::real_path;
 
 /// Ends the name of the copy of a whole pack that agents are given.
 pub(crate) const VIEW_SUFFIX: &str = ".view";

@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 use rayon::prelude::*;
 use skillhost_format::{Digest, Limits, Receipts, windows_can_hold};
+use skillhost_system::atomic;
+use skillhost_system::real_path;
 use skillhost_system::{create_file, means_no_links, sync};
 
 use super::backups::Backups;
@@ -17,11 +19,10 @@ use super::folder::{carry_modes, examine, read_files, set_read_only, write_conte
 use super::journal::{Journal, Swap, clear_staging};
 use super::layout::{Layout, Shelf};
 use super::undo::Changes;
-use crate::atomic;
 use crate::content::Content;
 use crate::error::{ProjectError, ProjectResult};
 use crate::outcome::Outcome;
-use crate::paths::{read_filled, real_path};
+use crate::paths::read_filled;
 
 /// The items that a command places or takes away.
 ///

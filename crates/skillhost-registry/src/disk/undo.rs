@@ -4,11 +4,11 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
+use skillhost_system::atomic;
 use skillhost_system::{exchange, make_link, remove_link};
 
 use super::layout::Layout;
 use super::moving;
-use crate::atomic;
 
 pub(super) struct Changes<'a> {
     made: Vec<Change>,

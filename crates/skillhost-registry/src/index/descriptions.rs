@@ -9,9 +9,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use skillhost_format::{Diagnostic, Header, Naming, is_skill_file};
+use skillhost_system::atomic;
 
 use super::release::{Location, Release};
-use crate::atomic;
 use crate::cache::{Bucket, Cache};
 use crate::context::Context;
 use crate::error::{Result, SourceError};

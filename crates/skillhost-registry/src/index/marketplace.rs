@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
-use skillhost_format::{check_path, entry_of, normalize_name};
+use skillhost_format::{entry_of, inner_path, normalize_name};
 
 use crate::address::{check_git_url, is_path, is_scp};
 use crate::git::full_id;
@@ -136,10 +136,6 @@ fn locate(
 }
 
 fn folder(written: &str) -> Result<String, String> {
-    let parts: Vec<_> = written.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    let folder = parts.join("/");
-    if written.starts_with('/') || !folder.is_empty() && check_path(&folder).is_err() {
-        return Err(format!("has the path {written:?}, which is no folder of its repository"));
-    }
-    Ok(folder)
+    let outside = || format!("has the path {written:?}, which is no folder of its repository");
+    inner_path(written).ok_or_else(outside)
 }

@@ -8,9 +8,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use skillhost_format::Digest;
+use skillhost_system::atomic;
 
 use super::release::Release;
-use crate::atomic;
 use crate::cache::{Bucket, Cache};
 use crate::error::Result;
 

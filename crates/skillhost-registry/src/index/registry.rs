@@ -9,12 +9,11 @@ use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 use serde::Deserialize;
 use skillhost_format::{Pin, decode, normalize_name};
+use skillhost_system::atomic;
 
-use super::layout::{MARKER, PACKS, index_files, lines, pack_file, pack_of};
+use super::layout::{MARKER, lines, pack_file, pack_files, pack_of};
 use super::marketplace::{MARKETPLACE_FILE, Marketplace};
-use super::owners::{Owned, Owners};
 use super::release::{Location, Release, SCHEMA};
-use crate::atomic;
 use crate::cache::{Bucket, Cache};
 use crate::context::Context;
 use crate::error::{Result, SourceError};

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use skillhost_format::{Digest, LockedPatch, LockedSkill, Pin, SKILL_FILE, decode};
+use skillhost_system::atomic;
 
 use super::apply::apply;
-use crate::atomic;
 use crate::cache::{Bucket, Draft, Stored};
 use crate::content::{FileEntry, Files, Loadable};
 use crate::context::Context;

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use skillhost_system::real_path;
+
 use super::draft::Plan;
 use super::given::Present;
-use crate::paths::real_path;
 
 /// Each copy, and the folder that it is of. A plugin's skill has none on record.
 pub(super) fn copies_of(present: Present) -> impl Iterator<Item = (PathBuf, Option<PathBuf>)> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use skillhost_format::{Agent, Diagnostic};
+use skillhost_system::real_path;
 use skillhost_system::{Canonical, is_link_to};
 
 use super::agents::{ignore_in_git, link_folder, misses_inherited};
@@ -13,7 +14,6 @@ use super::given::Present;
 use super::views::ViewLinks;
 use crate::disk::{Link, Shelf, entries, examine};
 use crate::error::ProjectResult;
-use crate::paths::real_path;
 
 /// The code of a warning that an agent did not get a plugin's skill.
 pub(crate) const PLUGIN_NOT_LINKED: &str = "plugin-not-linked";

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use skillhost_format::{Diagnostic, InstalledPack, Lock, LockedPack, Receipt};
+use skillhost_system::real_path;
 
 use super::arrange::{arrange, relocate};
 use super::decide::{Verdict, decide};
@@ -16,7 +17,6 @@ use crate::content::{Content, Loadable};
 use crate::disk::{Found, Shelf};
 use crate::error::ProjectResult;
 use crate::parallel::in_parallel;
-use crate::paths::real_path;
 use crate::resolve::Registries;
 use crate::yanks::known_yank;
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use skillhost_system::real_path;
 use skillhost_system::{is_left_behind, is_link_to};
 
 use super::draft::Plan;
@@ -10,7 +11,6 @@ use super::given::{Install, Present};
 use super::survey::Surveyed;
 use crate::disk::{Link, Shelf, examine};
 use crate::error::ProjectResult;
-use crate::paths::real_path;
 
 /// What stands where a link belongs.
 enum Occupant {

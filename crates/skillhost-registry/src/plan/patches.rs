@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use skillhost_format::{Diagnostic, Digest, Lock, LockedPack, LockedPatch, LockedSkill};
+use skillhost_system::real_path;
 
 use super::fetch::unpatched_files;
 use super::given::Present;
@@ -12,7 +13,6 @@ use crate::content::Files;
 use crate::disk::{FileItem, Transaction};
 use crate::error::{ProjectError, ProjectResult};
 use crate::patch::{apply, keep, made_on, preamble, read_patch, text_of, write};
-use crate::paths::real_path;
 use crate::resolve::{Rules, Scope};
 use crate::skills::Wanted;
 

@@ -9,6 +9,7 @@ use skillhost_format::{
     Agent, Diagnostic, PARTS_SUFFIX, Parts, SKILL_FILE, SkillFiles, as_codex_skills,
     as_gemini_commands, is_ignored,
 };
+use skillhost_system::real_path;
 
 use super::copies::{copies_of, discard_copy};
 use super::draft::Plan;
@@ -17,7 +18,6 @@ use super::ignore::{GIT_IGNORE, edit_blocks};
 use crate::content::{Content, FileEntry, Files};
 use crate::disk::{Shelf, Step, VIEW_SUFFIX, entries, read_files};
 use crate::error::{ProjectResult, with_hint};
-use crate::paths::real_path;
 use crate::whole::{Approvals, InstalledWhole, PackApproval, WholePack, whole_names};
 
 /// The code of an error that left agents without a whole pack.

@@ -228,6 +228,7 @@ impl Project {
     }
 
     /// What a skill that is held in memory can do.
+    #[doc(hidden)]
     pub fn audit_files(&self, name: &str, files: &SkillFiles) -> ProjectResult<Audit> {
         audit_files(&self.setup, name, files)
     }
@@ -338,6 +339,7 @@ impl Project {
     }
 
     /// Whether `add PLUGIN@NAME` would find a marketplace under this name.
+    #[doc(hidden)]
     pub fn is_marketplace(&self, name: &str) -> ProjectResult<bool> {
         is_marketplace(&self.setup, name)
     }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use semver::Version;
 use skillhost_format::plumbing::Places;
 use skillhost_format::{Diagnostic, Digest, Lock, Manifest, Receipts, VersionRange};
+use skillhost_system::real_path;
 
 use crate::error::{ProjectError, ProjectResult, Result};
 use crate::fetcher::Fetcher;
-use crate::paths::{read_file, read_filled, real_path};
+use crate::paths::{read_file, read_filled};
 use crate::plan::Guests;
 use crate::resolve::Scope;
 

@@ -7,6 +7,7 @@ use skillhost_format::{
     Dependency, Header, Limits, LockedPack, LockedSkill, Naming, PackRequirement, Pin,
     is_skill_file,
 };
+use skillhost_system::real_path;
 
 use super::agreement::{pin_fits, reference_label, reference_of};
 use super::required::{declared, requirements_of};
@@ -15,7 +16,6 @@ use super::scope::Scope;
 use super::selection::{is_covered, select, sorted_only, wants};
 use crate::cache::Stored;
 use crate::error::{ProjectError, ProjectResult, SourceError};
-use crate::paths::real_path;
 use crate::skills::{Listed, Wanted};
 use crate::source::{Reference, Resolved, commit_date, pin_git, tagged_versions};
 

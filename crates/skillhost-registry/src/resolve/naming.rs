@@ -6,9 +6,9 @@ use skillhost_format::{
     Lock, LockedPack, PARTS_SUFFIX, is_skill_file, normalize_item_name, normalize_name,
 };
 use skillhost_system::Canonical;
+use skillhost_system::real_path;
 
 use super::scope::Scope;
-use crate::paths::real_path;
 use crate::redact::same_url;
 use crate::source::{Source, split_marketplace};
 

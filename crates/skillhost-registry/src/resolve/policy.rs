@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use skillhost_format::{Digest, LockedPack};
+use skillhost_system::real_path;
 
 use super::registries::Registries;
 use super::scope::Scope;
 use crate::address::is_path;
 use crate::error::{ProjectError, ProjectResult, Result, SourceError};
 use crate::index::COMMUNITY;
-use crate::paths::real_path;
 use crate::redact::redact;
 
 #[derive(Clone, Copy)]

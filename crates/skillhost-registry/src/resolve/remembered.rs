@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use skillhost_format::{InstalledPack, Lock, Manifest};
+use skillhost_system::atomic;
 
 use super::relock::relock;
 use super::request::{AddRequest, target_of};
 use super::resolver::Resolver;
 use super::scope::Scope;
-use crate::atomic;
 use crate::cache::{Bucket, Stored};
 use crate::error::{ProjectError, ProjectResult, SourceError};
 use crate::fetcher::Fetcher;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use skillhost_format::{
     Agent, Dependency, Lock, LockedPack, Manifest, VersionRange, nearest, normalize_name,
 };
+use skillhost_system::real_path;
 use skillhost_system::with_slashes;
 
 use super::registries::{OFFICIAL, Registries};
@@ -13,7 +14,6 @@ use super::scope::Scope;
 use crate::address::is_path;
 use crate::error::{ProjectError, ProjectResult};
 use crate::index::COMMUNITY;
-use crate::paths::real_path;
 use crate::redact::{redact, same_url};
 use crate::source::{Reference, Source, split_marketplace};
 

@@ -4,6 +4,7 @@ use skillhost_format::{
     Dependency, LockedPack, LockedSkill, PARTS_SUFFIX, PackRequirement, Pin, PluginManifest,
     SkillFiles, VersionRange,
 };
+use skillhost_system::real_path;
 
 use super::direct::pin_direct;
 use super::required::declared;
@@ -12,7 +13,6 @@ use super::selection::{is_covered, select, sorted_only, wants};
 use crate::cache::Stored;
 use crate::error::{ProjectError, ProjectResult, SourceError};
 use crate::index::{Listing, MARKETPLACE_FILE};
-use crate::paths::real_path;
 use crate::redact::redact;
 use crate::skills::{Discovered, Listed, Wanted};
 

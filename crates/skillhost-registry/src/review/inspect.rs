@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use skillhost_format::{Diagnostic, Hint, LockedPack, LockedSkill, Pin};
+use skillhost_system::real_path;
 
 use super::audit::{Audit, AuditedSkill};
 use super::authority::{Authority, Owner};
@@ -14,8 +15,8 @@ use crate::address::is_path;
 use crate::content::{Content, FileEntry, Files};
 use crate::error::{ProjectError, ProjectResult, abridged, with_hint};
 use crate::index::COMMUNITY;
-use crate::paths::real_path;
 use crate::resolve::{Rules, Scope};
+use crate::shell::quoted;
 
 /// A skill to look at.
 pub(crate) struct Subject {
@@ -260,14 +261,4 @@ fn as_typed(pack: &LockedPack, spelled: impl Fn(&str) -> String) -> String {
         words.extend(pack.registry.is_none().then(|| format!("--name={}", pack.name)));
     }
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// A cloned lock chooses a hint's words, and the user may paste them into a shell.
-fn quoted(word: &str) -> String {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_./:@,+=".contains(it);
-    if word.chars().all(is_plain) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

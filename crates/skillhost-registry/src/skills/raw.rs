@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use skillhost_format::Digest;
+use skillhost_system::atomic;
 
 use super::files::SkillTree;
-use crate::atomic;
 use crate::cache::{Bucket, Stored};
 use crate::content::{FileEntry, Files};
 use crate::context::Context;

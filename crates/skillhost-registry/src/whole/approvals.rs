@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skillhost_format::Digest;
 
-use crate::atomic;
+use skillhost_system::atomic;
 
 /// A change to the format takes a new number.
 const FOLDER: &str = "pack-approvals-v1";
@@ -16,7 +16,7 @@ pub(crate) struct Approvals(PathBuf);
 impl Approvals {
     /// `project` is the real path of the project's own folder.
     pub(crate) fn of(state: &Path, project: &Path) -> Self {
-        let key = Digest::of_bytes(project.as_os_str().as_encoded_bytes()).hex();
+        let key = Digest::of_path(project).hex();
         Self(state.join(FOLDER).join(key))
     }
 

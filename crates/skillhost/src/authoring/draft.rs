@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use skillhost_format::{
     Diagnostic, Digest, Document, Limits, Strictness, decode, is_skill_file, lint,
 };
-use skillhost_registry::atomic::Replacement;
 use skillhost_registry::host::{Merged, OUR_MARKER, merge_lines, unified_diff};
+use skillhost_system::atomic::Replacement;
 use skillhost_system::canonicalize;
 
 use crate::catalog::Catalog;
@@ -71,6 +71,7 @@ impl Catalog {
     }
 
     /// The files that would be skills, but for an error among [`Catalog::diagnostics`].
+    #[doc(hidden)]
     pub fn unloadable(&self) -> impl Iterator<Item = &Path> {
         let errors = self.diagnostics().iter().filter(|found| found.is_error());
         errors.filter_map(|error| error.path.as_deref()).filter(|path| {

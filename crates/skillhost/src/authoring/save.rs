@@ -47,6 +47,7 @@ impl Workspace {
 
     /// Fails if a skill would be treated otherwise under its new name: if it is disabled, always on,
     /// or kept or hidden by some profile under only one of the two.
+    #[doc(hidden)]
     pub fn check_rename(&self, old: &str, new: &str) -> Result<(), Error> {
         let refuse = |setting| Err(AuthoringError::NameInUse { name: old.into(), setting }.into());
         if old == new {

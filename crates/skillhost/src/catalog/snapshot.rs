@@ -94,7 +94,7 @@ impl Catalog {
     }
 
     /// Whether this catalog, or one that it extends, has [sealed](crate::CatalogBuilder::seal) a skill.
-    pub fn is_sealed(&self, name: &str) -> bool {
+    pub(crate) fn is_sealed(&self, name: &str) -> bool {
         self.usable(name).is_some_and(|skill| self.0.sealed.contains_key(skill.name()))
     }
 

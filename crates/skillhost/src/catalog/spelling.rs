@@ -18,6 +18,7 @@ impl Catalog {
 
     /// The names of the skills that were typed: one as [`Self::name_for`] takes it, a pattern with
     /// `*` and `?`, or a pack. A name that is both a skill's and a pack's means the skill.
+    #[doc(hidden)]
     pub fn names_for(&self, typed: &str) -> BTreeSet<&str> {
         let is_pattern = typed.contains(['*', '?']);
         if let Some(skill) = self.meant_by(typed).filter(|_| !is_pattern) {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use skillhost_format::plumbing::Places;
 use skillhost_format::{Diagnostic, InstalledPack, Receipts};
+use skillhost_system::atomic::write_cached;
 use skillhost_system::{Canonical, is_left_behind, is_link_to};
 
-use super::packed::Packed;
 use super::read::WORTH_STORING;
 use super::roots::Root;
-use crate::pieces::{Draft, Pieces, save, stored_file};
+use crate::packed::Packed;
+use crate::pieces::{Draft, Pieces, stored_file};
 use crate::stamp::{Stamp, is_settled};
 use crate::workspace::read_optional;
 
@@ -87,7 +88,7 @@ impl Summary {
         });
         let summary = Self::of(receipts, places, stamp);
         if let Some(file) = file.filter(|_| summary.names.len() >= WORTH_STORING) {
-            Draft::default().finish(&summary).and_then(|bytes| save(&file, &bytes)).ok();
+            Draft::default().finish(&summary).and_then(|bytes| write_cached(&file, &bytes)).ok();
         }
         summary
     }

@@ -1,7 +1,6 @@
 //! Finds skills on disk. It reads frontmatter only, and knows nothing of the gate.
 
 mod installed;
-mod packed;
 mod read;
 mod roots;
 mod seen;

@@ -15,11 +15,12 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use skillhost_format::{CODEX_POLICY_FILE, Header, SKILL_FILE};
 use skillhost_system::OpenFolder;
+use skillhost_system::atomic::write_cached;
 
-use super::packed::Packed;
 use super::read::{Found, WORTH_STORING, read};
 use super::setting::Setting;
-use crate::pieces::{Draft, Pieces, Span, save, stored_file};
+use crate::packed::Packed;
+use crate::pieces::{Draft, Pieces, Span, stored_file};
 use crate::skill::{Descriptor, OnDisk, Rows, Shape, Shelving};
 use crate::stamp::{Stamp, is_settled};
 
@@ -180,7 +181,7 @@ impl Shelf {
             others.retain(|name| table.folders.find(name).is_none());
             Some((trust, others))
         });
-        save(&self.file, &draft.finish(&table)?)
+        write_cached(&self.file, &draft.finish(&table)?)
     }
 
     fn plain_folder(&self, skill: &Found) -> Option<String> {

@@ -8,9 +8,10 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::shared::CatalogUpdate;
-use self::shared::{Shared, lock};
+use self::shared::Shared;
 use crate::catalog::{Catalog, CatalogBuilder};
 use crate::error::Error;
+use crate::sync::lock;
 
 /// A catalog that is built again whenever a skill, an install or the gate changes on disk.
 ///

@@ -1,9 +1,10 @@
 //! The newest catalog, as the program and the watching thread share it.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::catalog::{Catalog, CatalogBuilder};
 use crate::error::Error;
+use crate::sync::lock;
 
 /// What a [`LiveCatalog`](super::LiveCatalog) tells its subscribers.
 #[derive(Debug, Clone)]
@@ -87,9 +88,4 @@ impl Shared {
         let subscribers = lock(&self.subscribers).clone();
         subscribers.iter().for_each(|subscriber| subscriber(update));
     }
-}
-
-/// Each value is replaced whole, so a panic elsewhere cannot leave one half-written.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -89,7 +89,7 @@ impl Workspace {
 
     fn shown(&self, path: &Path) -> String {
         let path = path.strip_prefix(self.root()).unwrap_or(path);
-        path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        skillhost_system::with_slashes(path)
     }
 }
 

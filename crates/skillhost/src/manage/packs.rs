@@ -101,6 +101,7 @@ impl Workspace {
     ///
     /// Past about 20,000 characters of names and descriptions, Claude Code leaves descriptions out,
     /// and Codex whole skills. A pack that is added on demand takes none of that room.
+    #[doc(hidden)]
     pub fn overflows_agents(&self) -> Result<bool, Error> {
         const ROOM: usize = 20_000;
         let catalog = self.catalog().home_skills(true).build()?;

@@ -104,5 +104,5 @@ pub(crate) fn edit(
     let version = if approvals.iter().all(|record| record.guards.is_empty()) { 1 } else { VERSION };
     let text = serde_json::to_string_pretty(&Stored { version, approvals })
         .map_err(std::io::Error::from)?;
-    Ok(skillhost_registry::atomic::write(&file(user), format!("{text}\n").as_bytes())?)
+    Ok(skillhost_system::atomic::write(&file(user), format!("{text}\n").as_bytes())?)
 }

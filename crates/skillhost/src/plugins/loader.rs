@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use tempfile::TempDir;
 
 use super::{binary, folders};
 use crate::error::PluginError;
+use crate::sync::lock;
 
 /// A plugin's code. Holding one means that it may run.
 #[derive(Debug, Clone)]
@@ -163,7 +164,7 @@ impl Dylib {
                 let copy = folders::code_copy(cache, self.sha256);
                 if self.approved_bytes(&copy, limits).is_err() {
                     let bytes = self.approved_bytes(&self.path, limits)?;
-                    skillhost_registry::atomic::write(&copy, &bytes)?;
+                    skillhost_system::atomic::write(&copy, &bytes)?;
                 }
                 return Ok((copy, None));
             }
@@ -233,8 +234,4 @@ unsafe extern "C" fn write(sink: Sink, bytes: *const u8, length: usize) -> bool 
     // SAFETY: the ABI has the plugin pass `length` readable bytes, and the pointer is not null.
     !bytes.is_null()
         && reply.append(length, || unsafe { std::slice::from_raw_parts(bytes, length) })
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

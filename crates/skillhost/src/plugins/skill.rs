@@ -7,13 +7,14 @@ use std::time::{Duration, SystemTime};
 use skillhost_format::{Header, PluginKind, SkillFiles};
 
 use super::folders;
-use super::loader::{Code, lock};
+use super::loader::Code;
 use super::manifest::DeclaredSkill;
 use super::protocol::Load;
 use super::provider::Provider;
 use crate::error::{Error, PluginError};
 use crate::skill::PluginContent;
 use crate::stamp::Stamp;
+use crate::sync::lock;
 
 /// How far a file's time may lag behind the clock. Some disks count in steps of two seconds.
 const CLOCK_STEP: Duration = Duration::from_secs(2);

@@ -101,10 +101,7 @@ fn program_in<'a>(line: &'a str, said: &str) -> Option<&'a str> {
 fn outside(sandbox: &Sandbox, program: &Path) -> String {
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     let real = program.canonical().unwrap_or_else(|_| program.to_owned());
-    let quoted = |path: &Path| {
-        let text = path.to_string_lossy();
-        shlex::try_quote(&text).map_or_else(|_| text.to_string(), |quoted| quoted.into_owned())
-    };
+    let quoted = |path: &Path| crate::text::quoted(&path.to_string_lossy());
     // These hold far more than one installation.
     let is_shared = |prefix: &Path| {
         sandbox.too_wide(prefix).is_some()

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::backend::{Backend, Job, Mount};
 use super::{processes, programs};
 use crate::environment::{Environment, UserDirs};
 use crate::error::SandboxError;
-use crate::pieces::{save, stored_file};
+use crate::pieces::stored_file;
 use crate::stamp::{Stamp, is_settled};
+use crate::sync::lock;
 
 const NAME: &str = "bubblewrap";
 
@@ -72,7 +73,7 @@ impl Bubblewrap {
     /// Whether it is older than 0.8, and so lacks `--disable-userns` and perhaps `--size`.
     fn is_old(&self) -> bool {
         static KNOWN: Mutex<BTreeMap<PathBuf, bool>> = Mutex::new(BTreeMap::new());
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&KNOWN);
         *known.entry(self.program.clone()).or_insert_with(|| self.ask_if_old().unwrap_or(false))
     }
 
@@ -85,7 +86,7 @@ impl Bubblewrap {
         let minor: u32 = self.version()?.strip_prefix("0.")?.split('.').next()?.parse().ok()?;
         let is_old = minor < 8;
         if let Some(note) = note.filter(|_| !is_old) {
-            save(&note, &[]).ok();
+            skillhost_system::atomic::write_cached(&note, &[]).ok();
         }
         Some(is_old)
     }

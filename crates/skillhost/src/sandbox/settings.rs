@@ -240,11 +240,7 @@ impl Sandbox {
             self.toolchains.iter().rev().map(|path| ("--toolchain", path.display().to_string()));
         let flags =
             kind.into_iter().chain(image.map(|image| ("--image", image.clone()))).chain(toolchains);
-        flags
-            .map(|(flag, value)| {
-                format!(" {flag} {}", shlex::try_quote(&value).unwrap_or_default())
-            })
-            .collect()
+        flags.map(|(flag, value)| format!(" {flag} {}", crate::text::quoted(&value))).collect()
     }
 
     /// A command's `PATH`, before any packages are added.

@@ -93,8 +93,7 @@ impl Supervisor<'_> {
         let mut command = self.backend.command(self.job)?;
         // Ctrl-C goes to a whole process group. In ours it would end the back end first, and the
         // job a moment later with nobody watching.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        skillhost_system::in_own_group(&mut command);
         let started = command.stdin(stdin).stdout(stdout).stderr(stderr).spawn();
         started.map_err(|error| match error.kind() {
             io::ErrorKind::InvalidInput | io::ErrorKind::ArgumentListTooLong => {

@@ -57,7 +57,7 @@ struct Record {
 impl Workspace {
     /// The count of the skills that are loaded here. It needs [`Workspace::with_user`].
     pub fn usage_log(&self) -> Result<UsageLog, Error> {
-        let key = Digest::of_bytes(self.root().as_os_str().as_encoded_bytes()).hex();
+        let key = Digest::of_path(self.root()).hex();
         let state = &self.user().ok_or(Error::NoUser)?.state;
         Ok(UsageLog { folder: state.join(FOLDER).join(&key[..32]) })
     }

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use skillhost_format::{
     Diagnostic, FindingSeverity, Hint, LockedPack, SKILL_FILE, SkillFiles, normalize_item_name,
 };
+use skillhost_system::real_path;
 
 use crate::content::{FileEntry, Files, digest_of, files_of};
 use crate::disk::read_files;
 use crate::error::ProjectResult;
-use crate::paths::{read_file, real_path};
+use crate::paths::read_file;
 use crate::plan::{Install, Surveyed, survey, upstream_files};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;
@@ -114,7 +115,7 @@ fn audit_own(session: &Session, name: &str, path: &Path) -> ProjectResult<Audit>
 
 fn shown(session: &Session, path: &Path) -> String {
     let path = path.strip_prefix(&session.layout.root).unwrap_or(path);
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    skillhost_system::with_slashes(path)
 }
 
 pub(crate) fn audit_files(setup: &Setup, name: &str, files: &SkillFiles) -> ProjectResult<Audit> {

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use skillhost_format::{Diagnostic, Header, Naming, SkillFiles};
+use skillhost_system::real_path;
 
 use super::remove::forget_disabled;
 use crate::content::{Content, Files, files_of, named};
 use crate::disk::{Shelf, Step, Transaction};
 use crate::error::{ProjectError, ProjectResult, within_limit};
 use crate::outcome::Outcome;
-use crate::paths::real_path;
 use crate::plan::ignore_private;
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;

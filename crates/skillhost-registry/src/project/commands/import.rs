@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use skillhost_format::{Agent, Lock};
+use skillhost_system::real_path;
 
 use super::add::depend_on;
 use super::claude_settings::ClaudeSettings;
@@ -14,7 +15,6 @@ use crate::disk::read_files;
 use crate::error::{ProjectError, ProjectResult, with_hint};
 use crate::index::COMMUNITY;
 use crate::outcome::Outcome;
-use crate::paths::real_path;
 use crate::plan::{Install, upstream_files};
 use crate::project::session::{Needs, Session};
 use crate::project::setup::Setup;

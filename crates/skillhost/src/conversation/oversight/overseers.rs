@@ -107,6 +107,7 @@ impl Oversight {
 
     /// Like [`Self::notify`], for a process that is about to exit. With an `Isolation`, another
     /// process tells the hooks. Otherwise they are waited for, but no longer than a second.
+    #[doc(hidden)]
     pub fn notify_before_exit(&self, events: Vec<HookEvent>) {
         if events.is_empty() || !self.has_hooks() {
             return;
@@ -126,11 +127,13 @@ impl Oversight {
     }
 
     /// Whether any guard is in force.
+    #[doc(hidden)]
     pub fn has_guards(&self) -> bool {
         !self.guards.is_empty()
     }
 
     /// Whether any hook listens.
+    #[doc(hidden)]
     pub fn has_hooks(&self) -> bool {
         !self.hooks.is_empty()
     }

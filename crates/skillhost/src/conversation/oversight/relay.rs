@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use skillhost_format::Diagnostic;
@@ -11,6 +11,7 @@ use skillhost_format::Diagnostic;
 use super::hook::HookEvent;
 use crate::environment::UserDirs;
 use crate::isolation::Isolation;
+use crate::sync::lock;
 use crate::workspace::Workspace;
 
 const LONGEST_LIFE: Duration = Duration::from_secs(60);
@@ -26,17 +27,14 @@ pub(crate) fn serve(isolation: Isolation, arguments: &[OsString]) -> io::Result<
     let (file, problems) = (problems_file(&user), Arc::new(Mutex::new(Vec::new())));
     let noted = Arc::clone(&problems);
     let isolation = isolation.on_problem(move |problem| {
-        noted
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(problem.message.replace('\n', " "));
+        lock(&noted).push(problem.message.replace('\n', " "));
     });
     let workspace = Workspace::at(root).map_err(io::Error::other)?.with_user(user);
     let oversight = workspace.with_offline(offline == "true").with_isolation(isolation).oversight();
     events.into_iter().for_each(|event| oversight.notify(event));
     oversight.wait_for_hooks(LONGEST_LIFE);
 
-    let problems = problems.lock().unwrap_or_else(PoisonError::into_inner).join("\n");
+    let problems = lock(&problems).join("\n");
     if problems.is_empty() {
         std::fs::remove_file(file).ok();
         return Ok(());

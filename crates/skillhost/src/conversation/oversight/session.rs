@@ -1,6 +1,8 @@
 //! One conversation as hooks see it: an id, a start and an end.
 
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once};
+
+use crate::sync::lock;
 use std::time::Instant;
 
 use super::guard::Caller;
@@ -27,7 +29,7 @@ impl Session {
 
     /// Moves to a newer catalog's hooks, so that its end reaches none that was turned off since.
     pub(in crate::conversation) fn follow(&self, of_plugins: Arc<Oversight>) {
-        *self.of_plugins.lock().unwrap_or_else(PoisonError::into_inner) = of_plugins;
+        *lock(&self.of_plugins) = of_plugins;
     }
 
     pub(in crate::conversation) fn end(&self) {
@@ -39,7 +41,7 @@ impl Session {
 
     fn notify(&self, event: HookEvent) {
         self.own.notify(event.clone());
-        self.of_plugins.lock().unwrap_or_else(PoisonError::into_inner).notify(event);
+        lock(&self.of_plugins).notify(event);
     }
 }
 

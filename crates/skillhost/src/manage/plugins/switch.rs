@@ -279,6 +279,7 @@ impl Plugins<'_> {
 
     /// Withdraws the approval of a plugin that [`Self::disable`] cannot look at, because its file is
     /// gone or the manifest is broken. Its guards deny every call until then. Says whether it had one.
+    #[doc(hidden)]
     pub fn withdraw(&self, id: &str) -> Result<bool, Error> {
         let before = approvals::read(self.user()?)?;
         self.revoke(id, |_| false)?;

@@ -11,7 +11,8 @@ use skillhost_system::{ended_by_signal, in_own_group, kill_group};
 
 use super::frame::{self, ANSWERED, FAILED, READY};
 use crate::isolation::Cage;
-use crate::plugins::loader::{Answer, Request, TOO_MUCH, lock};
+use crate::plugins::loader::{Answer, Request, TOO_MUCH};
+use crate::sync::lock;
 
 const TICK: Duration = Duration::from_millis(200);
 /// How much of what a plugin prints is passed on.

@@ -11,7 +11,8 @@ use skillhost_system::canonicalize;
 use super::process::{Fault, Process};
 use super::serve::arguments;
 use crate::isolation::{Isolation, Launch, Permission, Surroundings};
-use crate::plugins::loader::{Answer, Dylib, Request, lock};
+use crate::plugins::loader::{Answer, Dylib, Request};
+use crate::sync::lock;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);

@@ -111,8 +111,7 @@ impl Containers {
         };
         let mut client = self.on_host(&self.program);
         // Ctrl-C must not end the client that is removing a container because of it.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut client, 0);
+        skillhost_system::in_own_group(&mut client);
         let output = client.args(words).stdin(Stdio::null()).output();
         let output = output.map_err(|error| refuse(&error.to_string()))?;
         if !output.status.success() {

@@ -93,7 +93,7 @@ pub(crate) fn is_placeholder(path: &Path, found: &Metadata) -> bool {
 /// What the commands in a folder lock. Windows cannot lock a folder, so there a file stands for it.
 pub(super) fn lock_of(folder: &Path) -> io::Result<fs_err::File> {
     if cfg!(windows) {
-        let name = skillhost_format::Digest::of_bytes(folder.as_os_str().as_encoded_bytes()).hex();
+        let name = skillhost_format::Digest::of_path(folder).hex();
         let file = std::env::temp_dir().join(format!("skillhost-{name}.lock"));
         fs_err::OpenOptions::new().read(true).append(true).create(true).open(file)
     } else {

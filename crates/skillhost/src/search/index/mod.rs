@@ -11,7 +11,7 @@ mod terms;
 mod writer;
 
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
@@ -22,6 +22,7 @@ use self::writer::Unreadable;
 use crate::catalog::Catalog;
 use crate::error::RankerError;
 use crate::skill::Skill;
+use crate::sync::lock;
 
 /// Does `work` on the texts of the skills that `is_candidate` picks.
 pub(super) fn with_texts<T>(
@@ -41,7 +42,7 @@ struct Lazy(Mutex<Option<Arc<[Part]>>>);
 
 fn parts(catalog: &Catalog, is_wary: bool) -> io::Result<Arc<[Part]>> {
     let lazy = catalog.derived::<Lazy>();
-    let mut made = lazy.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut made = lock(&lazy.0);
     match &*made {
         Some(parts) if !is_wary || parts.iter().all(|it| it.segment.is_whole()) => {
             Ok(Arc::clone(parts))

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::packed::Packed;
 use crate::pieces::{Pieces, Span, damaged};
 use crate::search::texts::{Field, Match};
 
@@ -22,8 +23,9 @@ pub(super) type Entry<'a> = (&'a [u8], u32, &'a [u8]);
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Table {
     pub(super) documents: Vec<Document>,
-    /// The first term of each block, and where the block lies.
-    pub(super) blocks: Vec<(Box<[u8]>, Span)>,
+    /// The first term of each block, and where each lies.
+    pub(super) first_terms: Packed,
+    pub(super) blocks: Vec<Span>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,8 +63,7 @@ impl Segment {
     /// Checks every piece.
     pub(super) fn is_whole(&self) -> bool {
         let texts = self.documents().iter().map(|document| &document.text);
-        let blocks = self.table.blocks.iter().map(|(_, span)| span);
-        texts.chain(blocks).all(|span| self.pieces.piece(span).is_ok())
+        texts.chain(&self.table.blocks).all(|span| self.pieces.piece(span).is_ok())
     }
 
     pub(super) fn text(&self, document: &Document) -> io::Result<Text> {
@@ -76,10 +77,11 @@ impl Segment {
         how: Match,
         mut show: impl FnMut(Entry) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (term, blocks) = (term.as_bytes(), &self.table.blocks);
-        let after = blocks.partition_point(|(first, _)| **first <= *term);
-        let later = blocks[after..].iter().take_while(|(first, _)| how.accepts(first, term));
-        for (_, span) in blocks[..after].last().into_iter().chain(later) {
+        let Table { first_terms, blocks, .. } = &self.table;
+        let (after, term) = (first_terms.count_up_to(term), term.as_bytes());
+        let matches = |block: &usize| how.accepts(first_terms.get(*block).as_bytes(), term);
+        let later = (after..blocks.len()).take_while(matches);
+        for span in after.checked_sub(1).into_iter().chain(later).filter_map(|it| blocks.get(it)) {
             let block = self.pieces.piece(span)?;
             // Entry by entry, since the rest of the block is past the term.
             let (_count, mut rest) = take::<usize>(block.content())?;
@@ -97,6 +99,15 @@ impl Segment {
     }
 }
 
+/// Writes what [`each_posting`] reads.
+pub(super) fn add_posting(postings: &mut Vec<u8>, step: u32, repeats: u32) -> io::Result<()> {
+    match [step, repeats] {
+        [0..0x80, 0..0x80] => postings.extend([step as u8, repeats as u8]),
+        both => _ = postcard::to_io(&both, postings).map_err(io::Error::other)?,
+    }
+    Ok(())
+}
+
 /// Shows each document and field of an entry's postings, with how often its term is there.
 pub(super) fn each_posting(
     mut postings: &[u8],
@@ -104,7 +115,13 @@ pub(super) fn each_posting(
 ) -> io::Result<()> {
     let mut slot = 0usize;
     while !postings.is_empty() {
-        let ((step, repeats), rest) = take(postings)?;
+        let ((step, repeats), rest) = match *postings {
+            // Both numbers mostly take one byte, and the decoder is most of a large search.
+            [step @ ..0x80, repeats @ ..0x80, ref rest @ ..] => {
+                ((step.into(), repeats.into()), rest)
+            }
+            _ => take(postings)?,
+        };
         (slot, postings) = (slot.wrapping_add(step), rest);
         show(slot / Field::ALL.len(), Field::ALL[slot % Field::ALL.len()], repeats);
     }

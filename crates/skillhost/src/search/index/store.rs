@@ -9,16 +9,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use skillhost_format::Digest;
+use skillhost_system::atomic::write_cached;
 
 use super::segment::Segment;
 use super::writer::{self, Unreadable, Writer};
 use crate::catalog::Catalog;
-use crate::pieces::save;
 use crate::skill::Skill;
 use crate::stamp::Stamp;
 
 /// A change to the segments or to the terms takes a new number.
-const FOLDER: &str = "search-v3";
+const FOLDER: &str = "search-v4";
 const EXTENSION: &str = "segment";
 /// An index that nobody has written to for this long may be of a workspace that is gone.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60 * 24 * 60);
@@ -112,7 +112,7 @@ impl Store {
     fn write(&self, segment: &[u8]) -> io::Result<PathBuf> {
         let name = Stamp::default().bytes(segment).finish();
         let file = self.folder.join(format!("{name:016x}.{EXTENSION}"));
-        save(&file, segment).map(|()| file)
+        write_cached(&file, segment).map(|()| file)
     }
 
     fn create(&self) -> io::Result<()> {

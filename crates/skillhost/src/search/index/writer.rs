@@ -7,7 +7,7 @@ use std::thread;
 
 use foldhash::HashMap;
 
-use super::segment::{Document, Entry, Segment, Table, Text};
+use super::segment::{Document, Entry, Segment, Table, Text, add_posting};
 use super::terms::term;
 use crate::error::Error;
 use crate::pieces::Draft;
@@ -148,15 +148,20 @@ impl Writer {
             });
             let block;
             (block, rest) = rest.split_at(fitting.count().max(1));
-            table.blocks.push(((*first).into(), file.add(&block)?));
+            table.first_terms.push(&String::from_utf8_lossy(first));
+            table.blocks.push(file.add(&block)?);
         }
         file.finish(&table).map(Some)
     }
 
     fn add(&mut self, skill: &Skill, body: &str) -> io::Result<()> {
         // A dropped word takes no position, so "size of the image" has the pair "size image".
-        let text = [skill.name(), skill.description(), body]
-            .map(|field| Words::new(field).filter_map(|word| self.number_of_word(word)).collect());
+        let text = [skill.name(), skill.description(), body].map(|field| {
+            // Hashed in a pass of their own, the words' look-ups can wait for memory side by side.
+            let words: Vec<_> =
+                Words::new(field).map(|it| (self.word_hash.hash_one(it), it)).collect();
+            words.into_iter().filter_map(|(hash, word)| self.number_of_word(hash, word)).collect()
+        });
         self.add_text(skill.stamp(), &text)
     }
 
@@ -167,8 +172,7 @@ impl Writer {
             for &number in field {
                 let Postings { bytes, last_slot, repeats } = &mut self.postings[number as usize];
                 if *repeats > 0 {
-                    postcard::to_io(&(slot - *last_slot, *repeats), bytes)
-                        .map_err(io::Error::other)?;
+                    add_posting(bytes, slot - *last_slot, *repeats)?;
                     (*last_slot, *repeats) = (slot, 0);
                 }
             }
@@ -179,8 +183,7 @@ impl Writer {
         Ok(())
     }
 
-    fn number_of_word(&mut self, word: &str) -> Option<u32> {
-        let hash = self.word_hash.hash_one(word);
+    fn number_of_word(&mut self, hash: u64, word: &str) -> Option<u32> {
         if let Some(&known) = self.words.get(&hash) {
             return known;
         }

@@ -3,8 +3,13 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use skillhost_system::{canonicalize, sync};
 use tempfile::NamedTempFile;
+
+use crate::path::canonicalize;
+#[cfg(unix)]
+use crate::unix::files::{rename, sync};
+#[cfg(windows)]
+use crate::windows::files::{rename, sync};
 
 /// Replaces the file at `path`, or creates it and its folder.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -12,7 +17,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Like [`write()`], for a file that can be made again: it does not wait for the disk.
-pub(crate) fn write_cached(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_cached(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Replacement::unflushed(path, bytes)?.commit()
 }
 
@@ -50,6 +55,6 @@ impl Replacement {
 
     /// Puts the new bytes in place.
     pub fn commit(self) -> io::Result<()> {
-        skillhost_system::rename(self.staged.into_temp_path(), &self.target)
+        rename(self.staged.into_temp_path(), &self.target)
     }
 }
