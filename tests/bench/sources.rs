@@ -96,9 +96,8 @@ fn huge_repository(report: &mut Report) -> f64 {
 fn large_registry(report: &mut Report) -> f64 {
     let forge = Forge::new();
     let server = forge.serve(Serving::default());
-    let urls = [100_000 / SHRINK, 100].map(|count| {
-        let name = format!("index-{count}");
-        let index = forge.registry(&name);
+    let index = |name: &str, count: usize, has_names: bool| {
+        let index = forge.registry(name);
         for pack in 1..count / 50 {
             let name = Digest::of_bytes(&pack.to_le_bytes()).hex()[..12].to_owned();
             let skill = |number| {
@@ -111,17 +110,25 @@ fn large_registry(report: &mut Report) -> f64 {
             index.repo.write(&format!("packs/{}/{name}.jsonl", &name[..2]), format!("{line}\n"));
         }
         index.embed("wanted", "1.0.0", &[("the-skill", "Text.")]).publish();
+        if has_names {
+            index.repo.git(&["config", "receive.denyCurrentBranch", "updateInstead"]);
+            World::new().run(&["registry", "reindex", &index.url()]).ok();
+        }
         index.repo.git(&["repack", "-adq"]);
-        server.url(&name)
-    });
+        server.url(name)
+    };
+    let (count, small) = (100_000 / SHRINK, index("small", 100, false));
+    let (listed, unlisted) = (index("listed", count, true), index("unlisted", count, false));
 
     let mut peak = 0.0_f64;
-    for (work, name, is_warm) in [
-        ("Look-up of a pack among 100,000 skills", "wanted", false),
-        ("Look-up of a skill, index seen before", "the-skill", true),
-        ("Look-up of a skill, cold", "the-skill", false),
+    for (work, url, name, is_warm) in [
+        ("Cold look-up of a pack among 100,000 skills", &listed, "wanted", false),
+        ("Warm look-up of a skill", &listed, "the-skill", true),
+        ("Cold look-up of a skill", &listed, "the-skill", false),
+        ("Warm, if nobody ran `registry reindex`", &unlisted, "the-skill", true),
+        ("Cold, if nobody did", &unlisted, "the-skill", false),
     ] {
-        let [mut large, mut small] = urls.each_ref().map(|url| {
+        let [mut large, mut small] = [url, &small].map(|url| {
             let world = World::new();
             move || {
                 if !is_warm {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use skillhost_format::{Digest, check_path, normalize_name};
 use skillhost_registry::plumbing::Wanted;
 use skillhost_registry::{COMMUNITY, Publisher, Registry};
+use skillhost_tests::World;
 use skillhost_tests::remote::{Forge, Repo, Serving};
 
 use crate::client::{Client, assert_refused, body, seeded};
@@ -101,6 +102,89 @@ fn a_look_up_by_skill_in_a_large_registry_is_never_stale() {
     assert_eq!(owners("s7").unwrap(), ["big", "small"]);
     index.yank("big", "1.0.0");
     assert_eq!(owners("s7").unwrap(), ["small"]);
+}
+
+fn list_of(skill: &str) -> String {
+    format!("names-v1/{}", &Digest::of_bytes(skill.as_bytes()).hex()[..1])
+}
+
+#[test]
+fn a_list_of_names_spares_the_download_and_is_never_stale() {
+    let forge = Forge::new();
+    let (index, server) = (forge.registry("index"), forge.serve(Serving::default()));
+    index.repo.git(&["config", "receive.denyCurrentBranch", "updateInstead"]);
+    for pack in (0..120).map(|number| format!("p{number}")) {
+        let mut line = line(&pack, "1.0.0", [format!("{pack}-skill"), "shared".into()]);
+        line["summary"] = (0..40)
+            .map(|n| Digest::of_bytes(format!("{pack}{n}").as_bytes()).hex())
+            .collect::<String>()
+            .into();
+        index.repo.write(&format!("packs/{}/{pack}.jsonl", &pack[..2]), line.to_string());
+    }
+    index.repo.commit();
+    let cold = |skill| {
+        let owners =
+            Client::new().fetcher().registry(&server.url("index"))?.packs_with_skill(skill);
+        owners.map(|owners| (owners, server.take_bytes_sent()))
+    };
+    let world = World::new();
+    let (url, folder) = (index.url(), index.repo.path().to_str().unwrap());
+    let (owners, whole) = cold("p7-skill").unwrap();
+    assert_eq!(owners, ["p7"]);
+    world.run(&["registry", "check", &url]).ok().says("download 120 packs' files");
+
+    for changed in [true, false] {
+        assert_eq!(world.json(&["registry", "reindex", &url])["changed"], changed);
+    }
+    let (owners, listed) = cold("p7-skill").unwrap();
+    assert_eq!(owners, ["p7"]);
+    assert!(listed < whole / 5, "{listed} of {whole} bytes");
+    for registry in [&url, folder] {
+        assert_eq!(world.json(&["registry", "check", registry])["diagnostics"], json!([]));
+    }
+
+    index.append("late", &line("late", "1.0.0", ["p7-skill".to_owned()]).to_string());
+    assert_eq!(cold("p7-skill").unwrap().0, ["late", "p7"]);
+    index.yank("p7", "1.0.0");
+    assert_eq!(cold("p7-skill").unwrap().0, ["late"]);
+
+    // As an editor on Windows would save it, and with one pack's skill taken out.
+    for path in ["p9-skill", "shared"].map(list_of) {
+        let list = std::fs::read_to_string(index.repo.path().join(&path)).unwrap();
+        let list = format!("\u{feff}{}", list.replace('\n', "\r\n").replace(" p9-skill", ""));
+        index.repo.write(&path, list).commit();
+    }
+    assert_eq!(cold("shared").unwrap().0.len(), 119);
+    for registry in [&url, folder] {
+        world.run(&["registry", "check", registry]).exits(1).says("not the skills that `p9` has");
+    }
+}
+
+#[test]
+fn a_look_up_by_skill_needs_no_list_or_cache_and_believes_no_odd_file_name() {
+    let forge = Forge::new();
+    let (index, server) = (forge.registry("index"), forge.serve(Serving::default()));
+    index.append("real", &line("real", "1.0.0", ["zork".to_owned()]).to_string());
+    index.repo.write("packs/ab/ab x zork .jsonl", "");
+    index.repo.write(&list_of("zork"), "\n".repeat(200_000)).commit();
+    World::new().run(&["registry", "check", &index.url()]).exits(1).says("no look-up finds");
+    let owners = |client: &Client, url: &str| {
+        client.fetcher().registry(url).unwrap().packs_with_skill("zork").unwrap()
+    };
+
+    let mut client = Client::new();
+    client.fetcher().registry(&server.url("index")).unwrap().packs().unwrap();
+    client.offline = true;
+    assert_eq!(owners(&client, &server.url("index")), ["real"]);
+
+    let mut client = Client::new();
+    client.limits.skill_bytes = 100_000;
+    assert_eq!(owners(&client, &server.url("index")), ["real"]);
+
+    let client = Client::new();
+    std::fs::create_dir_all(client.cache()).unwrap();
+    std::fs::write(client.cache().join("registries-v1"), "In the way.").unwrap();
+    assert_eq!(owners(&client, &index.url()), ["real"]);
 }
 
 #[test]

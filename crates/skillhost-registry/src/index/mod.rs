@@ -3,14 +3,15 @@
 mod descriptions;
 mod layout;
 mod marketplace;
-mod owners;
+mod names;
 mod plugins;
 mod registry;
 mod release;
 
 pub(crate) use self::descriptions::describe;
 pub(crate) use self::layout::{
-    MARKER, PACKS, PLUGINS, index_file, index_files, lines, pack_file, pack_of, plugin_file,
+    MARKER, PACKS, PLUGINS, index_file, index_files, is_pack_file, lines, pack_file, pack_of,
+    plugin_file,
 };
 pub(crate) use self::marketplace::MARKETPLACE_FILE;
 pub use self::marketplace::{Listing, Marketplace};

@@ -108,9 +108,10 @@ impl Registry {
     /// The packs that have a skill of this name in a version that is not yanked, sorted.
     pub fn packs_with_skill(&self, skill: &str) -> Result<Vec<String>> {
         let Some(skill) = normalize_name(skill) else { return Ok(Vec::new()) };
-        let _hold = self.context.cache.hold();
-        let owners = Owners::new(&self.context.cache, &self.url, self.commit());
-        owners.of(&skill, || self.scan(Owned::of))
+        self.with_tree(|tree| match marketplace_file(tree)? {
+            Some(_) => Ok(Vec::new()),
+            None => self.owners(tree, &skill),
+        })
     }
 
     /// The newest release of each pack that has one that is not yanked, sorted by name.
@@ -157,6 +158,10 @@ impl Registry {
         self.with_tree(|tree| self.prepare(tree, &[]))
     }
 
+    pub(super) fn context(&self) -> &Context {
+        &self.context
+    }
+
     pub(crate) fn commit(&self) -> Option<&str> {
         if let Files::Commit(_, commit) = &self.files { Some(commit) } else { None }
     }
@@ -189,8 +194,7 @@ impl Registry {
             if marketplace_file(tree)?.is_some() {
                 return Ok(Vec::new());
             }
-            let mut files = index_files(tree, PACKS)?;
-            files.retain(|file| file.path == pack_file(pack_of(file)));
+            let files = pack_files(tree)?;
             self.prepare(tree, &files)?;
             files
                 .par_iter()
@@ -200,7 +204,11 @@ impl Registry {
     }
 
     /// Checks the registry's format, and fetches `files` on the same trip.
-    pub(crate) fn prepare(&self, tree: &Tree, files: &[Entry]) -> Result<()> {
+    pub(crate) fn prepare<'a>(
+        &self,
+        tree: &Tree,
+        files: impl IntoIterator<Item = &'a Entry>,
+    ) -> Result<()> {
         #[derive(Deserialize)]
         struct Marker {
             schema: u64,
@@ -210,7 +218,8 @@ impl Registry {
             return Err(SourceError::unreadable(&self.url, "is a marketplace, and has no index"));
         }
         let marker = marker.ok_or_else(|| not_a_registry(&self.url))?;
-        tree.prefetch(files.iter().chain([&marker]))?;
+        let files: Vec<_> = files.into_iter().collect();
+        tree.prefetch(files.into_iter().chain([&marker]))?;
         let problem = match serde_json::from_str(&self.read_text(tree, &marker)?) {
             Ok(Marker { schema }) if schema <= SCHEMA.into() => return Ok(()),
             Ok(Marker { schema }) => {
@@ -221,14 +230,23 @@ impl Registry {
         Err(SourceError::unreadable(&self.url, problem))
     }
 
+    pub(super) fn read_bytes(&self, tree: &Tree, file: &Entry) -> Result<Vec<u8>> {
+        tree.read(file, ("skill-bytes", self.context.limits.skill_bytes))
+    }
+
     pub(crate) fn read_text(&self, tree: &Tree, file: &Entry) -> Result<String> {
-        let bytes = tree.read(file, ("skill-bytes", self.context.limits.skill_bytes))?;
+        let bytes = self.read_bytes(tree, file)?;
         // One line in another encoding must not hide the rest.
         Ok(decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)).into_owned())
     }
 
     /// A bad line hides no other. Of two lines for one version the first counts.
-    fn read_releases(&self, tree: &Tree, file: &Entry, warns: bool) -> Result<Vec<Release>> {
+    pub(super) fn read_releases(
+        &self,
+        tree: &Tree,
+        file: &Entry,
+        warns: bool,
+    ) -> Result<Vec<Release>> {
         let mut releases = BTreeMap::new();
         for (number, line) in lines(&self.read_text(tree, file)?) {
             match Release::parse(line, pack_of(file)) {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::fetcher::Fetcher;
 use crate::index::{
     Location, PACKS, PLUGINS, Place, PluginRelease, Prebuilt, Registry, Release, index_file,
-    index_files, lines, pack_file, pack_of, plugin_file,
+    index_files, is_pack_file, lines, pack_file, pack_of, plugin_file,
 };
 use crate::parallel::in_parallel;
 use crate::skills::Wanted;
@@ -62,6 +62,7 @@ pub(super) fn check_registry(
         read_strictly(&registry, tree, PACKS, Release::parse, |release| &release.version)
     })?;
     diagnostics.extend(across_packs(&lines));
+    diagnostics.extend(registry.check_names()?);
 
     let wrong = in_parallel(&lines, |line| {
         let pin = match &line.release.source {
@@ -150,7 +151,8 @@ fn read_strictly<T>(
     registry.prepare(tree, &files)?;
     let (mut sound, mut diagnostics) = (Vec::new(), Vec::new());
     for file in &files {
-        if file.path != index_file(folder, pack_of(file)) {
+        if file.path != index_file(folder, pack_of(file)) || folder == PACKS && !is_pack_file(file)
+        {
             // A registry could keep anything in `plugins` before that folder had a meaning.
             if folder == PACKS || !pack_of(file).is_empty() {
                 let kind = folder.trim_end_matches('s');

@@ -190,6 +190,20 @@ impl Publisher {
         Ok(is_changed)
     }
 
+    /// Pushes a list of every skill's name, which spares a first look-up of a skill from downloading
+    /// the whole index. It goes to `branch` if one is given. Returns false if the list was current.
+    pub fn reindex(&self, registry: &str, branch: Option<&str>) -> Result<bool> {
+        let _hold = self.fetcher.context().cache.hold();
+        let (registry, here) = (self.writable(registry)?, self.fetcher.context().base.join("."));
+        let edit = |latest: &Registry| {
+            let mut lists = latest.current_names()?;
+            lists.retain(|path, list| !latest.file_text(path).is_ok_and(|old| old == *list));
+            Ok(lists.into_iter().map(|(path, list)| Change::text(path, list)).collect())
+        };
+        let message = "List the skills' names";
+        edit_registry(&self.fetcher.git, registry.url(), branch, message, &here, edit)
+    }
+
     fn writable(&self, url: &str) -> Result<Registry> {
         if url == COMMUNITY {
             return Err(PublishError::BuiltIn);
