@@ -13,13 +13,17 @@ pub fn checkout() -> &'static Path {
 /// The real `skillhost`. The plugins' dylibs and the examples are built beside it.
 pub fn binary() -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let mut build = cargo();
-        build.current_dir(checkout()).args(["build", "--quiet", "--workspace"]);
-        if !cfg!(debug_assertions) {
-            // The benchmark runs no example.
-            build.args(["--release", "--lib", "--bin", "skillhost"]);
+        // The benchmark runs no example, and times the command as users build it. Built with the
+        // tests, it would carry the features that those turn on in the crates that they share.
+        let builds: &[&str] = match cfg!(debug_assertions) {
+            true => &["--workspace"],
+            false => &["--release --workspace --lib", "--release"],
+        };
+        for flags in builds {
+            let mut build = cargo();
+            build.current_dir(checkout()).args(["build", "--quiet"]).args(flags.split(' '));
+            crate::Run::of(&mut build).ok();
         }
-        crate::Run::of(&mut build).ok();
         let this = std::env::current_exe().unwrap();
         this.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap().to_owned()
     });

@@ -38,7 +38,9 @@ fn small_pack(report: &mut Report, server: &Server, url: &str) {
         time_command(world.program("git").args(["clone", "--quiet", "--depth=1", url]))
     };
     let [ours, cask, skills, apm] = &mut TOOLS.map(cold);
-    let [ours, cask, skills, apm, git] = race(5, [ours, cask, skills, apm, &mut clone]);
+    // The quick three are close, and so need more rounds than the slow two have time for.
+    let [ours, cask, git] = race(31, [ours, cask, &mut clone]);
+    let [skills, apm] = race(5, [skills, apm]);
     report.peers("Cold `add`, 400 files", [ours, cask, skills, apm], 0.7);
     report.ratio("", ours, "`git clone --depth 1`", git, 1.3);
 
